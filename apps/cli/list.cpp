@@ -1,0 +1,75 @@
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "runner/listing.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+using namespace detail;
+
+std::string variants_text(const experiment_info& experiment) {
+  std::vector<std::string> names;
+  for (const variant_info& variant : experiment.variants) {
+    const std::string name = variant.name + (variant.gpu_only ? " (GPU)" : "");
+    if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  }
+  return join(names, ", ");
+}
+
+std::string axes_text(const experiment_info& experiment) {
+  std::vector<std::string> parts;
+  for (const auto& [name, values] : offered_axes(experiment)) {
+    std::vector<std::string> texts;
+    for (const axis_value& value : values) texts.push_back(to_string(axis_values{{"", value}}).substr(1));
+    parts.push_back(concat(name, '=', join(texts, ",")));
+  }
+  return join(parts, " ");
+}
+
+int list(sweep_options& options, bool names_only) {
+  options.all = options.names.empty();
+  const selection chosen = options.take_selection();
+  options.output.prepare();
+  options.lab.backend = backend_choice::cpu;  // it knows the GPU-only variants too
+  options.lab.output_to_stderr = true;
+  std::vector<experiment_info> catalog = laboratory(options.lab).catalog;
+  if (!options.all) {
+    std::set<std::string> wanted;
+    for (const std::string& pattern : chosen.patterns) {
+      for (const experiment_info* each : find_experiments(catalog, pattern)) wanted.insert(each->name);
+    }
+    std::erase_if(catalog, [&](const experiment_info& each) { return !wanted.contains(each.name); });
+  }
+  if (!options.output.json.empty()) write_file(options.output.json, to_json(catalog));
+  if (options.output.uses_standard_output()) return 0;
+
+  const bool coloured = print_in_colour();
+  std::string text;
+  for (const experiment_info& each : catalog) {
+    if (names_only) {
+      text += printable(each.name) + '\n';
+      continue;
+    }
+    text += concat(paint(each.name, tone::good, coloured), each.description.empty() ? "" : ": ",
+                   printable(each.description), "\n  variants: ", printable(variants_text(each)), '\n');
+    if (const std::string axes = axes_text(each); !axes.empty()) text += concat("  axes:     ", axes, '\n');
+  }
+  print(text);
+  return 0;
+}
+
+}  // namespace
+
+subcommand add_list(CLI::App& app) {
+  CLI::App* parser = app.add_subcommand("list", "Show the experiments, their variants and axes");
+  auto options = std::make_shared<sweep_options>();
+  auto names_only = std::make_shared<bool>(false);
+  parser->add_option("NAME", options->names, "Only these: names, globs or paths of .cu files")->type_name("");
+  parser->add_flag("--names", *names_only, "Print the names alone, one on each line");
+  parser->add_option("--json", options->output.json, "Write the list as JSON; - is standard output")
+      ->type_name("FILE");
+  add_build_options(*parser, *options);
+  return {parser, [options, names_only] { return list(*options, *names_only); }};
+}
+
+}  // namespace cuvette::cli

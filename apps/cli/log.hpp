@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+// Messages on standard error. Only log.cpp includes spdlog, which is slow to compile.
+namespace cuvette::cli::log {
+
+void show_details();
+void show_errors_only();
+
+void detail(const std::string& text);
+void info(const std::string& text);
+void warning(const std::string& text);
+void error(const std::string& text);
+
+}  // namespace cuvette::cli::log

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "report/table.hpp"
+#include "results/record.hpp"
+
+namespace cuvette::cli {
+
+struct output_paths {
+  std::string json;
+  std::string csv;
+  std::string markdown;
+  std::string benchmark_json;
+
+  /// Throws `usage_error` if one cannot be written, or two are the same.
+  void prepare() const;
+
+  bool uses_standard_output() const;
+};
+
+/// Prints for people: on standard output, or on standard error if `aside`.
+void print(const std::string& text, bool aside = false);
+bool print_in_colour(bool aside = false);
+
+/// Prints the table and writes the files, all but the results file.
+void publish(const detail::results& all, const detail::table& body, const output_paths& paths);
+
+/// 1 if a case failed, else 0.
+int exit_status(const detail::results& all);
+
+}  // namespace cuvette::cli

@@ -1,0 +1,120 @@
+#include "cli/sweep.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <array>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "cli/log.hpp"
+#include "report/progress.hpp"
+#include "results/file.hpp"
+#include "runner/interruption.hpp"
+#include "runner/resume.hpp"
+#include "runner/sanitizer.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+using namespace detail;
+
+run_context describe_run(const laboratory& lab, const job_options& job) {
+  constexpr std::array commands{"run", "check", "tune", "profile", "predict"};
+  run_context context = lab.context;
+  context.command = commands.at(static_cast<std::size_t>(job.mode));
+  context.cache = job.cold_cache ? "cold" : "warm";
+  context.seed = job.seed;
+  return context;
+}
+
+void execute(laboratory& lab, const plan& sweep, const sweep_options& options,
+             const std::function<void(case_record)>& store) {
+  progress_bar progress(sweep.case_count());
+  const dispatch_listener listener{
+      .result =
+          [&](case_record record) {
+            log::detail(concat(title(record), ": ", cuvette::to_string(record.state)));
+            store(std::move(record));
+            progress.advance();
+          },
+      .notice =
+          [&](const std::string& text) {
+            progress.clear();
+            log::warning(text);
+          },
+      .tick = [&] { progress.draw(); }};
+  if (!options.sanitizer_tools.empty() && !lab.context.emulated()) {
+    lab.close();
+    log::info("running under compute-sanitizer: " + join(options.sanitizer_tools, ", "));
+    dispatch_under_sanitizer(sweep, lab.stations.front().command, options.sanitizer_tools,
+                             options.dispatch, listener);
+  } else {
+    dispatch(sweep, sweep.jobs(), lab.stations, options.dispatch, listener);
+    lab.close();
+  }
+}
+
+}  // namespace
+
+selection sweep_options::take_selection() {
+  selection chosen{.patterns = {}, .axes = axes};
+  sources& experiments = lab.experiments;
+  for (const std::string& name : names) {
+    (name.ends_with(".cu") ? experiments.files : chosen.patterns).push_back(name);
+  }
+  if (experiments.files.empty() && experiments.compile_flags.size() + experiments.link_flags.size() > 0) {
+    throw usage_error("-I, -D, -L, -l and --flag apply to .cu files that are given by path");
+  }
+  if (all || (chosen.patterns.empty() && !experiments.files.empty())) chosen.patterns.emplace_back("*");
+  if (chosen.patterns.empty()) {
+    throw usage_error("name an experiment or a .cu file, or give --all; 'cuvette list' shows them");
+  }
+  return chosen;
+}
+
+int run_sweep(sweep_options& options, const sweep_steps& steps) {
+  const selection chosen = options.take_selection();
+  options.output.prepare();
+  options.lab.output_to_stderr = options.output.uses_standard_output();
+  laboratory lab(options.lab);
+  plan sweep(lab.catalog, chosen, options.dispatch.job.mode, lab.context.emulated());
+  if (!lab.why_no_gpu.empty()) log::info(concat("emulating on the CPU, at small sizes: ", lab.why_no_gpu));
+
+  results all{.context = describe_run(lab, options.dispatch.job), .cases = {}, .complete = false};
+  const std::vector<std::string> keys = sweep.keys();
+  if (options.shard) {
+    all.context.shard = options.shard;
+    all.context.shard->sweep = hexadecimal(hash_text(join(keys, "\n")));
+    sweep.keep_shard(options.shard->index, options.shard->count);
+  }
+  if (options.resume) {
+    resume(options.output.json, all, sweep);
+    log::info(concat("resuming: ", counted(all.cases.size(), "case"), " done, ", sweep.case_count(), " to go"));
+  }
+  std::optional<results_writer> writer;
+  if (!options.output.json.empty()) writer.emplace(options.output.json);
+
+  defer_interruptions();
+  std::exception_ptr early_end;
+  try {
+    execute(lab, sweep, options, [&](case_record record) {
+      all.cases.push_back(std::move(record));
+      if (writer) writer->update(all);
+    });
+    if (steps.annotate) steps.annotate(all, sweep);
+    all.complete = true;
+  } catch (...) {  // what has finished is still shown
+    early_end = std::current_exception();
+    lab.stations.clear();
+  }
+  sort_like(all.cases, keys);
+  if (writer) writer->finish(all);
+  publish(all, steps.tabulate(all, lab.catalog), options.output);
+  if (!early_end) return exit_status(all);
+  if (writer && !is_stream(options.output.json) && !all.cases.empty()) {
+    log::info(concat("the finished cases are in '", options.output.json, "'; --resume runs the rest"));
+  }
+  std::rethrow_exception(early_end);
+}
+
+}  // namespace cuvette::cli

@@ -1,0 +1,13 @@
+base_library = static_library(
+  'cuvette-base',
+  'encoding.cpp',
+  'files.cpp',
+  'float16.cpp',
+  'pages.cpp',
+  'parallel.cpp',
+  'process.cpp',
+  'text.cpp',
+  'units.cpp',
+  dependencies: system_libraries,
+  kwargs: library_options,
+)

@@ -1,0 +1,71 @@
+// The executor's side of the intrinsics in <cuvette/detail/cpu/…>.
+
+#include <cuvette/detail/cpu/executor.hpp>
+#include <cuvette/error.hpp>
+
+#include <chrono>
+#include <cstring>
+
+#include "base/text.hpp"
+#include "cpu/scheduler.hpp"
+#include "cpu/symbols.hpp"
+
+namespace cuvette::detail::cpu {
+namespace {
+
+scheduler& running() {
+  if (scheduler::running() == nullptr) {
+    throw usage_error("a device function, such as an atomic or a barrier, was called on the host");
+  }
+  return *scheduler::running();
+}
+
+access_kind to_access(atomic_kind kind) {
+  if (kind == atomic_kind::update) return access_kind::atomic_update;
+  return kind == atomic_kind::exchange ? access_kind::atomic_exchange : access_kind::atomic_swap;
+}
+
+}  // namespace
+
+int barrier(bool vote) { return running().barrier(vote, CUVETTE_CALL_SITE); }
+
+std::uint64_t warp_collective(warp_operation operation, unsigned mask, std::uint64_t value,
+                              int source) {
+  return running().warp_collective({operation, mask, value, source, CUVETTE_CALL_SITE});
+}
+
+int lane() { return running().thread() % 32; }
+
+std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind) {
+  running().report(address, size, to_access(kind), CUVETTE_CALL_SITE);
+  std::uint64_t value = 0;
+  std::memcpy(&value, address, size);
+  return value;
+}
+
+void end_atomic(void* address, std::size_t size, std::uint64_t value) {
+  if (std::memcmp(address, &value, size) == 0) {
+    running().maybe_spinning();
+  } else {
+    std::memcpy(address, &value, size);
+  }
+}
+
+void fence(fence_scope scope) {
+  running().notify([&](observer& watcher) { watcher.fence(scope); });
+  running().maybe_spinning();
+}
+
+void yield() { running().yield(); }
+
+void trap() {
+  scheduler& self = running();
+  self.fail(std::make_exception_ptr(error(concat(self.describe_thread(self.thread()),
+                                                 " trapped at ", source_line(CUVETTE_CALL_SITE)))));
+}
+
+std::int64_t nanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace cuvette::detail::cpu

@@ -1,0 +1,218 @@
+#include "cpu/scheduler.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "cpu/symbols.hpp"
+
+namespace cuvette::detail::cpu {
+
+// Kernels know these as threadIdx, blockIdx, blockDim and gridDim.
+// NOLINTBEGIN(misc-use-internal-linkage)
+uint3 thread_index asm("cuvette_thread_index");
+uint3 block_index asm("cuvette_block_index");
+dim3 block_size asm("cuvette_block_size");
+dim3 grid_size asm("cuvette_grid_size");
+// NOLINTEND(misc-use-internal-linkage)
+
+namespace {
+
+uint3 unflatten(std::int64_t index, extent size) {
+  return {static_cast<unsigned>(index % size.x), static_cast<unsigned>(index / size.x % size.y),
+          static_cast<unsigned>(index / size.x / size.y)};
+}
+
+dim3 to_dim3(extent size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+          static_cast<unsigned>(size.z)};
+}
+
+fiber_pool& shared_pool(void (*body)()) {
+  static fiber_pool pool(body);
+  return pool;
+}
+
+int take_first(std::deque<int>& queue) {
+  const int first = queue.front();
+  queue.pop_front();
+  return first;
+}
+
+std::string coordinates(std::int64_t index, extent size) {
+  const uint3 at = unflatten(index, size);
+  if (size.z > 1) return concat('(', at.x, ", ", at.y, ", ", at.z, ')');
+  return size.y > 1 ? concat('(', at.x, ", ", at.y, ')') : concat(at.x);
+}
+
+}  // namespace
+
+scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** arguments,
+                     observer* watcher)
+    : kernel_(kernel),
+      shape_(shape),
+      arguments_(arguments),
+      observer_(watcher),
+      fibers_(shared_pool(run_threads)),
+      threads_(static_cast<int>(shape.block.count())),
+      indices_(threads_),
+      fiber_of_(threads_),
+      warps_(ceil_div(threads_, 32)) {
+  for (int i = 0; i < threads_; ++i) indices_[i] = unflatten(i, shape.block);
+}
+
+void scheduler::run() {
+  block_size = to_dim3(shape_.block);
+  grid_size = to_dim3(shape_.grid);
+  const auto after = [&](std::int64_t last) {
+    return observer_ != nullptr ? observer_->next_block(last) : last + 1;
+  };
+  executing = this;
+  try {
+    for (block_ = after(-1); block_ < shape_.grid.count(); block_ = after(block_)) run_block();
+  } catch (...) {
+    executing = nullptr;
+    fibers_.abandon();
+    throw;
+  }
+  executing = nullptr;
+}
+
+void scheduler::run_block() {
+  block_index = unflatten(block_, shape_.grid);
+  started_ = finished_ = 0;
+  for (int first = 0; first < threads_; first += 32) warps_[first / 32].reset(threads_ - first);
+  if (observer_ != nullptr) observer_->begin_block(block_);
+
+  while (finished_ < threads_) {
+    if (!ready_.empty()) {
+      select(take_first(ready_));
+      fibers_.resume(fiber_of_[current_]);
+    } else if (started_ < threads_) {
+      fibers_.start();
+    } else if (!unblock()) {
+      const auto stuck = std::ranges::find_if(warps_, &warp::waiting);
+      const int lane = __builtin_ctz(stuck->waiting());
+      const warp::request& request = stuck->request_of(lane);
+      throw kernel_fault(concat(
+          "divergent warp: ", describe_thread(static_cast<int>(stuck - warps_.begin()) * 32 + lane),
+          " waits at ", source_line(request.site), " for the lanes of mask 0x",
+          hexadecimal(request.mask), ", but some of them wait elsewhere"));
+    }
+    if (failure_) std::rethrow_exception(failure_);
+  }
+  if (observer_ != nullptr) observer_->end_block();
+}
+
+void scheduler::run_threads() {
+  scheduler& self = *executing;
+  try {
+    while (self.started_ < self.threads_ && self.ready_.empty()) {
+      const int thread = self.started_++;
+      self.select(thread);
+      self.kernel_.call(self.kernel_.function, self.arguments_);
+      self.warps_[thread / 32].exit(thread % 32);
+      ++self.finished_;
+      if (self.observer_ != nullptr) self.observer_->exit_thread(thread);
+    }
+  } catch (...) {
+    self.failure_ = std::current_exception();
+  }
+}
+
+void scheduler::select(int thread) {
+  current_ = thread;
+  thread_index = indices_[thread];
+  spins_ = 0;
+}
+
+/// With no thread left to run, lets those go that waited for lanes or threads that have exited.
+bool scheduler::unblock() {
+  bool freed = false;
+  for (int index = 0; index < static_cast<int>(warps_.size()); ++index) {
+    for_each_lane(warps_[index].waiting(), [&](int lane) {
+      if ((warps_[index].waiting() >> lane & 1) != 0) freed |= complete_warp(index, lane, true);
+    });
+  }
+  if (static_cast<int>(at_barrier_.size()) == threads_ - finished_) {
+    if (observer_ != nullptr) observer_->release_barrier();
+    std::ranges::sort(at_barrier_);
+    ready_.assign(at_barrier_.begin(), at_barrier_.end());
+    at_barrier_.clear();
+    last_votes_ = std::exchange(votes_, 0);
+  }
+  while (!yielded_.empty()) ready_.push_back(take_first(yielded_));
+  return freed || !ready_.empty();
+}
+
+bool scheduler::complete_warp(int index, int lane, bool settled) {
+  const unsigned lanes = warps_[index].complete(lane, settled);
+  if (lanes == 0) return false;
+  for_each_lane(lanes, [&](int each) { ready_.push_back(index * 32 + each); });
+  if (observer_ != nullptr) {
+    observer_->warp_met(index, lanes, warps_[index].request_of(lane).operation);
+  }
+  return true;
+}
+
+void scheduler::wait() {
+  fiber_of_[current_] = fibers_.current();
+  fibers_.suspend();
+}
+
+int scheduler::barrier(bool vote, code_site site) {
+  notify([&](observer& watcher) { watcher.reach_barrier(current_, site); });
+  at_barrier_.push_back(current_);
+  votes_ += vote ? 1 : 0;
+  wait();
+  return last_votes_;
+}
+
+std::uint64_t scheduler::warp_collective(const warp::request& request) {
+  const int index = current_ / 32;
+  const int lane = current_ % 32;
+  if ((request.mask >> lane & 1) == 0) {
+    fail(std::make_exception_ptr(kernel_fault(
+        concat("wrong warp mask: ", describe_thread(current_), " is lane ", lane, ", which mask 0x",
+               hexadecimal(request.mask), " at ", source_line(request.site), " leaves out"))));
+  }
+  notify([&](observer& watcher) { watcher.suspend_thread(); });
+  warps_[index].arrive(lane, request);
+  complete_warp(index, lane, false);
+  wait();
+  return warps_[index].result_of(lane);
+}
+
+void scheduler::yield() {
+  notify([&](observer& watcher) { watcher.suspend_thread(); });
+  yielded_.push_back(current_);
+  wait();
+}
+
+void scheduler::maybe_spinning() {
+  constexpr int patience = 64;
+  if (++spins_ > patience) yield();
+}
+
+void scheduler::fail(std::exception_ptr failure) {
+  failure_ = std::move(failure);
+  stop();
+}
+
+void scheduler::stop() {
+  fibers_.suspend();
+  std::abort();  // a fiber that failed is never resumed
+}
+
+std::string scheduler::describe_thread(int thread) const {
+  return name_thread(shape_, block_, thread);
+}
+
+std::string name_thread(const geometry& shape, std::int64_t block, int thread) {
+  return concat("thread ", coordinates(thread, shape.block), " of block ",
+                coordinates(block, shape.grid));
+}
+
+}  // namespace cuvette::detail::cpu

@@ -1,0 +1,140 @@
+#include "cpu/symbols.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <cxxabi.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+
+// The linker brackets the list of places where `__launch_bounds__` put its no-ops.
+extern "C" const unsigned char* const first_padding[] asm("__start___patchable_function_entries")
+    __attribute__((weak));
+extern "C" const unsigned char* const last_padding[] asm("__stop___patchable_function_entries")
+    __attribute__((weak));
+
+namespace cuvette::detail::cpu {
+namespace {
+
+dl_phdr_info main_program() {
+  dl_phdr_info first{};
+  dl_iterate_phdr(
+      [](dl_phdr_info* each, std::size_t, void* found) {
+        *static_cast<dl_phdr_info*>(found) = *each;
+        return 1;
+      },
+      &first);
+  return first;
+}
+
+template <class T>
+T read_at(const std::string& file, std::size_t offset) {
+  T value{};
+  if (offset + sizeof value <= file.size()) std::memcpy(&value, file.data() + offset, sizeof value);
+  return value;
+}
+
+void read_variables(program_layout& program) {
+  const std::string file = read_file("/proc/self/exe");
+  const auto header = read_at<Elf64_Ehdr>(file, 0);
+  const auto section = [&](std::size_t index) {
+    return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
+  };
+  const std::uintptr_t base = main_program().dlpi_addr;
+  for (std::size_t index = 0; index < header.e_shnum; ++index) {
+    const Elf64_Shdr table = section(index);
+    if (table.sh_type != SHT_SYMTAB) continue;
+    const char* names = file.data() + section(table.sh_link).sh_offset;
+    for (std::size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+      const auto symbol = read_at<Elf64_Sym>(file, table.sh_offset + at);
+      const char* name = names + symbol.st_name;
+      if (symbol.st_size == 0) continue;
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS) {
+        program.shared.push_back(
+            {program.thread_storage.begin + symbol.st_value, symbol.st_size, name});
+      } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT) {
+        program.globals.push_back({base + symbol.st_value, symbol.st_size, name});
+      }
+    }
+  }
+  if (program.shared.empty()) throw error("the checker needs symbols: do not strip this program");
+  std::ranges::sort(program.shared, {}, &variable::address);
+  std::ranges::sort(program.globals, {}, &variable::address);
+}
+
+program_layout read_layout() {
+  program_layout program;
+  const dl_phdr_info loaded = main_program();
+  std::uintptr_t low = UINTPTR_MAX;
+  std::uintptr_t high = 0;
+  for (int i = 0; i < loaded.dlpi_phnum; ++i) {
+    const ElfW(Phdr)& segment = loaded.dlpi_phdr[i];
+    if (segment.p_type == PT_TLS) {
+      program.thread_storage = {reinterpret_cast<std::uintptr_t>(loaded.dlpi_tls_data),
+                                segment.p_memsz};
+    } else if (segment.p_type == PT_LOAD) {
+      low = std::min(low, segment.p_vaddr);
+      high = std::max(high, segment.p_vaddr + segment.p_memsz);
+    }
+  }
+  program.image = {loaded.dlpi_addr + low, high - low};
+  read_variables(program);
+  return program;
+}
+
+}  // namespace
+
+const program_layout& layout() {
+  thread_local const program_layout program = read_layout();
+  return program;
+}
+
+std::string source_name(const std::string& symbol) {
+  // A plain name such as "f" would demangle as a type.
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> full(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  const std::string name = full ? full.get() : symbol;
+  return name.substr(name.rfind(':') + 1);
+}
+
+std::string source_line(code_site site) {
+  std::string offset = "0x" + hexadecimal(site - 1 - main_program().dlpi_addr);
+  if (!find_program("addr2line")) return offset + " (install binutils for the source line)";
+  const std::string program = concat("/proc/", getpid(), "/exe");
+  const captured lines = capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
+  for (const std::string& line : split(trim(lines.output), '\n')) {
+    const bool library = line.find("include/cuvette/") != std::string::npos ||
+                         line.find("include/c++/") != std::string::npos;
+    if (library || line.empty() || line.starts_with("??")) continue;
+    const std::string place = line.substr(line.rfind('/') + 1);
+    return place.substr(0, place.find(" (discriminator"));
+  }
+  return offset;
+}
+
+int launch_bound(const void* function) {
+#if defined(__aarch64__)
+  constexpr std::string_view no_op = "\x1F\x20\x03\xD5";
+#else
+  constexpr std::string_view no_op = "\x90";
+#endif
+  const auto* entry = static_cast<const unsigned char*>(function);
+  for (const auto* each = first_padding; each != last_padding; ++each) {
+    const unsigned char* at = *each;
+    if (at == nullptr || at >= entry) continue;
+    while (at < entry && std::memcmp(at, no_op.data(), no_op.size()) == 0) at += no_op.size();
+    if (at == entry) return static_cast<int>((entry - *each) / no_op.size());
+  }
+  return 0;
+}
+
+}  // namespace cuvette::detail::cpu

@@ -1,0 +1,86 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include "cuda/status.hpp"
+#include "device/instruments.hpp"
+
+namespace cuvette {
+
+using detail::cuda::check;
+
+void stream_view::synchronize() const { check(cudaStreamSynchronize(handle_)); }
+void synchronize() { check(cudaDeviceSynchronize()); }
+
+namespace detail::backend {
+namespace {
+
+dim3 to_dim3(extent size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+          static_cast<unsigned>(size.z)};
+}
+
+}  // namespace
+
+CUstream_st* create_stream() {
+  cudaStream_t handle = nullptr;
+  check(cudaStreamCreate(&handle));
+  return handle;
+}
+
+void destroy_stream(CUstream_st* handle) noexcept { cuda::ignore(cudaStreamDestroy(handle)); }
+
+kernel_resources inspect(const erased_kernel& kernel) {
+  cudaFuncAttributes about{};
+  check(cudaFuncGetAttributes(&about, kernel.function));
+  return {.max_threads = about.maxThreadsPerBlock,
+          .registers = about.numRegs,
+          .static_shared_bytes = about.sharedSizeBytes,
+          .local_bytes = about.localSizeBytes};
+}
+
+double occupancy(const erased_kernel& kernel, const geometry& shape) {
+  const auto threads = static_cast<int>(shape.block.count());
+  int blocks = 0;
+  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.function, threads,
+                                                      shape.shared_bytes));
+  return 32.0 * blocks * ceil_div(threads, 32) /
+         cuda::attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+}
+
+void launch(const erased_kernel& kernel, const geometry& shape, void** arguments, stream_view on) {
+  require_device_accepts(shape);
+  const auto attempt = [&] {
+    return cudaLaunchKernel(kernel.function, to_dim3(shape.grid), to_dim3(shape.block), arguments,
+                            shape.shared_bytes, on);
+  };
+  if (attempt() == cudaSuccess) return;
+
+  // Only a refused launch pays for looking at the kernel. Either it passes a limit, which gets
+  // named, or it has yet to opt in to more than 48 KiB of shared memory.
+  cudaGetLastError();
+  require_kernel_accepts(shape, inspect(kernel));
+  check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(shape.shared_bytes)));
+  check(attempt());
+}
+
+void check_foreign_launches() {
+  const cudaError_t status = cudaGetLastError();
+  // CUDA 13 reports a bad `<<<>>>` geometry as an invalid value.
+  check(status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status);
+}
+
+void in_profiler_range(const std::string& name, const std::function<void()>& work) {
+  struct range {
+    explicit range(const char* text) { nvtxRangePushA(text); }
+    range(const range&) = delete;
+    range& operator=(const range&) = delete;
+    ~range() { nvtxRangePop(); }
+  };
+  const range outer("cuvette");
+  const range inner(name.c_str());
+  work();
+  synchronize();
+}
+
+}  // namespace detail::backend
+}  // namespace cuvette

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "device/instruments.hpp"
+
+namespace cuvette::detail::cuda {
+
+using work_list = std::vector<const backend::timed_work*>;
+
+/// Times single kernels by the start and end that CUPTI records for them. Gives nothing if CUPTI
+/// is missing, is taken by a profiler, or dropped a record.
+std::optional<std::vector<double>> time_with_cupti(const work_list& batch, bool cold,
+                                                   stream_view on);
+
+/// Times any work between two events.
+std::vector<double> time_with_events(const work_list& batch, bool cold, stream_view on);
+
+/// Queues what comes before the timed part of `work`, ending with the prelude kernel.
+void prepare(const backend::timed_work& work, bool cold, stream_view on);
+
+/// Queues the timed part.
+void perform(const backend::timed_work& work, stream_view on);
+
+}  // namespace cuvette::detail::cuda

@@ -1,0 +1,22 @@
+#include <cuvette/buffer.hpp>
+#include <cuvette/error.hpp>
+
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+
+void refuse(const char* message) { throw usage_error(message); }
+
+std::size_t checked_bytes(std::size_t count, std::size_t size) {
+  constexpr std::size_t largest = std::size_t{1} << 56;  // leaves room to add sizes up
+  if (size != 0 && count > largest / size) {
+    throw launch_error(concat(count, " elements of ", size, " bytes do not fit in memory"));
+  }
+  return count * size;
+}
+
+void require_same_size(std::size_t from, std::size_t to) {
+  if (from != to) throw usage_error(concat("cannot copy ", from, " elements into ", to));
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cuvette/geometry.hpp>
+
+#include <string>
+
+namespace cuvette::detail {
+
+/// What a compiled kernel needs. The CPU backend knows only `max_threads`.
+struct kernel_resources {
+  int max_threads = 0;  ///< in a block, by launch bounds or registers
+  int registers = 0;
+  std::size_t static_shared_bytes = 0;
+  std::size_t local_bytes = 0;  ///< a thread's stack: spilled registers and indexed local arrays
+};
+
+/// "256" or "32x8".
+std::string to_string(extent size);
+
+/// Each throws a `launch_error` that names the limit.
+void require_device_accepts(const geometry& shape);
+void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel);
+
+}  // namespace cuvette::detail

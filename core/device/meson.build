@@ -1,0 +1,8 @@
+device_library = static_library(
+  'cuvette-device',
+  'buffer.cpp',
+  'cells.cpp',
+  'field_layout.cpp',
+  'limits.cpp',
+  kwargs: library_options,
+)

@@ -1,0 +1,190 @@
+#include "experiment/description.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <limits>
+#include <set>
+
+#include "base/text.hpp"
+#include "experiment/scalars.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+/// What the one template parameter of a signature stands for.
+std::string_view template_argument(std::string_view signature) {
+  const std::size_t first = signature.find("= ") + 2;
+  return signature.substr(first, signature.rfind(']') - first);
+}
+
+/// The last identifier: the member's name in an address, or the enumerator's. An enum value that
+/// has no name is printed as a number, and gives an empty string.
+std::string value_name(std::string_view signature) {
+  const auto in_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c > 127; };
+  std::string_view text = template_argument(signature);
+  while (!text.empty() && !in_word(text.back())) text.remove_suffix(1);
+  std::size_t first = text.size();
+  while (first > 0 && in_word(text[first - 1])) --first;
+  text.remove_prefix(first);
+  return text.empty() || std::isdigit(text.front()) != 0 ? "" : std::string(text);
+}
+
+std::string element_type_name(std::string_view signature) {
+  const std::string name = type_name(signature);
+  const std::pair<const char*, const char*> shorter[] = {
+      {"__half", "half"},          {"__nv_bfloat16", "bfloat16"},
+      {"signed char", "int8"},     {"unsigned char", "uint8"},
+      {"short int", "int16"},      {"short unsigned int", "uint16"},
+      {"unsigned int", "unsigned"}, {"long int", "int64"},
+      {"long long int", "int64"},  {"long unsigned int", "uint64"},
+      {"long long unsigned int", "uint64"}};
+  for (const auto& [full, brief] : shorter) {
+    if (name == full) return brief;
+  }
+  return name;
+}
+
+std::vector<std::string> names_by_value(const axis_entry& axis) {
+  if (axis.type.kind == number_kind::boolean) return {"false", "true"};
+  std::vector<std::string> names;
+  for (const char* signature : axis.enumerators) names.push_back(value_name(signature));
+  return names;
+}
+
+void require_distinct_names(const experiment_info& info) {
+  std::set<std::string> seen;
+  for (const variant_info& variant : info.variants) {
+    if (!seen.insert(variant.name + ' ' + to_string(variant.constants)).second) {
+      throw usage_error(concat("'", info.name, "' has two variants named '", variant.name, "'"));
+    }
+    std::set<std::string> axes;
+    const auto claim = [&](const std::string& name) {
+      if (name == blocksize_axis || !axes.insert(name).second) {
+        throw usage_error(concat("'", info.name, "' cannot have an axis named '", name,
+                                 "', since that name is taken"));
+      }
+    };
+    for (const axis_info& axis : info.axes) claim(axis.name);
+    for (const auto& constant : variant.constants) claim(constant.first);
+  }
+}
+
+}  // namespace
+
+std::string type_name(std::string_view signature) {
+  const std::string_view full = template_argument(signature);
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < full.size(); ++i) {
+    if (full[i] == '<') ++depth;
+    if (full[i] == '>') --depth;
+    if (full[i] == ':' && depth == 0) start = i + 1;
+  }
+  return replace_all(std::string(full.substr(start)), ", ", ",");
+}
+
+void add_experiment(description& to, const experiment_entry& entry) {
+  to.entry = entry;
+  to.info.name = entry.name != nullptr ? entry.name : type_name(entry.signature);
+  to.info.description = entry.description;
+}
+
+void add_axis(description& to, const axis_entry& entry) {
+  axis_info axis{.name = entry.signature != nullptr ? value_name(entry.signature) : size_axis};
+  const auto* initial = static_cast<const std::byte*>(to.entry.default_params) + entry.offset;
+  const std::string text = scalar_text(entry.type, initial);
+  const std::vector<std::string> names = names_by_value(entry);
+  if (!names.empty()) {
+    const auto index = static_cast<std::size_t>(std::stoll(text));
+    if (index >= names.size() || names[index].empty()) {
+      throw usage_error(concat("the default of axis '", axis.name, "' of '", to.info.name,
+                               "' must be an enumerator with a value from 0 to 31"));
+    }
+    axis.kind = axis_kind::name;
+    axis.initial = names[index];
+    axis.choices = names;
+    std::erase(axis.choices, "");
+  } else if (entry.type.kind == number_kind::real) {
+    axis.kind = entry.type.size == sizeof(float) ? axis_kind::single : axis_kind::real;
+    double shortest = 0;  // 0.1f is then recorded as 0.1
+    std::from_chars(text.data(), text.data() + text.size(), shortest);
+    axis.initial = shortest;
+  } else {
+    const bool is_signed = entry.type.kind == number_kind::signed_integer;
+    const std::size_t bits = std::min<std::size_t>(8 * entry.type.size - (is_signed ? 1 : 0), 63);
+    axis.most = std::numeric_limits<std::int64_t>::max() >> (63 - bits);
+    axis.least = is_signed ? -axis.most - 1 : 0;
+    std::int64_t value = axis.most;
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    if (axis.name == size_axis) {
+      if (to.entry.has_sizes || value == 0) value = std::min(to.entry.sizes.gpu, axis.most);
+      to.info.cpu_size = std::min(value, to.entry.sizes.cpu);
+      axis.least = 1;
+    }
+    axis.initial = value;
+  }
+  to.axes.push_back(entry);
+  to.info.axes.push_back(std::move(axis));
+}
+
+void add_hooks(description& to, const hooks_entry& entry) {
+  const bool typed = entry.type_signature != nullptr;
+  const std::string type = typed ? element_type_name(entry.type_signature) : "";
+  if (typed && to.types.empty()) {
+    to.info.axes.push_back({.name = type_axis, .kind = axis_kind::name, .initial = type});
+  }
+  if (typed) to.info.axes.back().choices.push_back(type);
+  to.types.push_back({type, entry, {}});
+}
+
+void add_variant(description& to, const variant_entry& entry,
+                 span<const constant_entry> constants) {
+  to.types.back().variants.push_back(entry);
+  if (to.types.size() > 1) return;  // every type has the same variants
+  variant_info variant{.name = type_name(entry.signature),
+                       .constants = {},
+                       .gpu_only = entry.gpu_only,
+                       .takes_blocksize = !entry.on_host && !entry.fixes_blocksize};
+  if (!constants.empty()) variant.name.resize(variant.name.find('<'));
+  if (entry.name != nullptr) variant.name = entry.name;
+  for (const constant_entry& each : constants) variant.constants.emplace_back(each.name, each.value);
+  to.info.variants.push_back(std::move(variant));
+}
+
+description::description(describe_function describe) {
+  describe(*this);
+  require_distinct_names(info);
+}
+
+const typed_description& description::typed_for(const axis_values& params) const {
+  if (types.size() == 1) return types.front();
+  const axis_value* name = find_axis(params, type_axis);
+  const auto found =
+      std::ranges::find(types, name != nullptr ? to_string(*name) : "", &typed_description::type);
+  if (found == types.end()) throw usage_error(concat("'", info.name, "' has no such element type"));
+  return *found;
+}
+
+std::vector<std::byte> description::pack(const axis_values& params) const {
+  std::vector<std::byte> bytes(entry.params_size);
+  std::memcpy(bytes.data(), entry.default_params, bytes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const axis_value* value = find_axis(params, info.axes[i].name);
+    if (value == nullptr) continue;
+    std::byte* member = bytes.data() + axes[i].offset;
+    if (axes[i].type.kind == number_kind::real) {
+      store_real(axes[i].type, member, as_number(value).value_or(0));
+    } else if (const auto* name = std::get_if<std::string>(value)) {
+      const std::vector<std::string> names = names_by_value(axes[i]);
+      store_integer(axes[i].type, member, std::ranges::find(names, *name) - names.begin());
+    } else {
+      store_integer(axes[i].type, member, std::get<std::int64_t>(*value));
+    }
+  }
+  return bytes;
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cuvette/detail/function_ref.hpp>
+#include <cuvette/field_layout.hpp>
+#include <cuvette/tolerance.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): CUDA's names, whose headers take a second to compile
+struct __half;
+struct __nv_bfloat16;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace cuvette::detail {
+
+enum class buffer_role : std::uint8_t { input, output, inout, accumulator, scratch };
+enum class number_kind : std::uint8_t { signed_integer, unsigned_integer, boolean, real, bfloat, opaque };
+
+/// The numbers that an element is made of: one, or several for a vector type.
+struct scalar_type {
+  number_kind kind;
+  std::size_t size;
+};
+
+/// The size of a struct's members x, y, z and w, as far as it has them and they share a type.
+template <class T>
+constexpr std::size_t vector_bytes() {
+  using X = decltype(T::x);
+  constexpr bool y = requires { requires std::is_same_v<X, decltype(T::y)>; };
+  constexpr bool z = requires { requires std::is_same_v<X, decltype(T::z)>; };
+  constexpr bool w = requires { requires std::is_same_v<X, decltype(T::w)>; };
+  return sizeof(X) * (1 + int{y} + int{z} + int{w});
+}
+
+template <class T>
+constexpr scalar_type scalar_of() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return {number_kind::boolean, 1};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {std::is_signed_v<T> ? number_kind::signed_integer : number_kind::unsigned_integer,
+            sizeof(T)};
+  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double> ||
+                       std::is_same_v<T, __half>) {
+    return {number_kind::real, sizeof(T)};
+  } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
+    return {number_kind::bfloat, sizeof(T)};
+  } else if constexpr (requires { requires sizeof(T::x) > 0 && vector_bytes<T>() == sizeof(T); }) {
+    return scalar_of<decltype(T::x)>();
+  } else {
+    return {number_kind::opaque, sizeof(T)};
+  }
+}
+
+/// One call to a workspace. What it refers to lives only as long as that call.
+struct buffer_spec {
+  const char* name = "";
+  buffer_role role = buffer_role::input;
+  scalar_type scalar{};
+  std::size_t element_size = 0;
+  std::size_t count = 0;
+  const field_layout* field = nullptr;
+
+  // The source of the data; with none of these, random numbers in the type's default range.
+  function_ref<void(void* data, std::size_t begin, std::size_t end)> fill{};
+  const char* file = nullptr;
+  bool has_range = false;
+  double low = 0;
+  double high = 0;
+
+  // The comparison; with none of these, element by element within the experiment's tolerance.
+  function_ref<bool(const void* got, const void* expected)> compare{};
+  const tolerance* own_tolerance = nullptr;
+  bool any_order = false;
+};
+
+}  // namespace cuvette::detail

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <cuvette/detail/entry_points.cuh>
+#include <cuvette/detail/reflection.hpp>
+
+namespace cuvette::detail {
+
+/// The arguments of an experiment that has none.
+struct no_args {};
+
+template <class T>
+constexpr bool is_gpu_only() {
+  if constexpr (requires { bool{T::gpu_only}; }) {
+    return T::gpu_only;
+  } else {
+    return false;
+  }
+}
+
+template <class T>
+constexpr const char* given_name() {
+  if constexpr (requires { &T::name; }) {
+    static_assert(requires { static_cast<const char*>(*&T::name); },
+                  "cuvette: 'name' must be: static constexpr auto name = \"...\"");
+    return T::name;
+  } else {
+    return nullptr;
+  }
+}
+
+template <class E, class V>
+constexpr std::int64_t items_per_thread() {
+  using owner = std::conditional_t<requires { &V::items_per_thread; }, V, E>;
+  if constexpr (requires { &owner::items_per_thread; }) {
+    static_assert(requires { requires owner::items_per_thread > 0; },
+                  "cuvette: 'items_per_thread' must be a positive static constexpr integer");
+    return owner::items_per_thread;
+  } else {
+    return 1;
+  }
+}
+
+inline dim3 to_dim3(extent size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+          static_cast<unsigned>(size.z)};
+}
+
+/// Erases variant V of E, whose arguments are Args and whose axes are Params.
+template <class E, class V, class Args, class Params>
+class variant_adapter {
+  template <class Hook>
+  using owner = std::conditional_t<Hook::template in<V>(), V, E>;
+
+  template <class Hook>
+  static constexpr bool declared = Hook::template in<owner<Hook>>();
+
+  template <class Hook, class... Rest>
+  static auto call([[maybe_unused]] void* self, const void* args, const Rest&... rest) {
+    if constexpr (std::is_same_v<owner<Hook>, E>) {
+      return call_hook<Hook>(*static_cast<E*>(self), *static_cast<const Args*>(args), rest...);
+    } else {
+      V tag{};
+      return call_hook<Hook>(tag, *static_cast<const Args*>(args), rest...);
+    }
+  }
+
+  template <class Hook, class Result, class... Rest>
+  static constexpr bool gives = std::is_convertible_v<hook_result<Hook, owner<Hook>, Args, Rest...>, Result>;
+
+  // An experiment's own `run` is its baseline's.
+  static constexpr bool on_host =
+      run_hook::in<V>() ||
+      (std::is_same_v<V, baseline> && requires(Args args) { E::run(args, stream_view{}); });
+
+  static erased_kernel kernel() {
+    if constexpr (std::is_same_v<Args, no_args>) {
+      return erase_kernel(static_cast<void (*)()>(&f<E, V>));
+    } else if constexpr (requires { typename E::element_types; }) {
+      return erase_kernel(&typed_kernel<E, V, Args>);
+    } else {
+      return erase_kernel(static_cast<void (*)(Args)>(&f<E, V>));
+    }
+  }
+
+  static void add_host_function(variant_entry& entry) {
+    using host = owner<run_hook>;
+    constexpr bool takes_args = requires(host& tag, const Args& args) { tag.run(args, stream_view{}); };
+    static_assert(takes_args, "cuvette: 'run' must be: static void run(args, cuvette::stream_view)");
+    entry.run = [](void* self, const void* args, stream_view on) { call<run_hook>(self, args, on); };
+  }
+
+  static void add_geometry(variant_entry& entry) {
+    static_assert(gives<blocksize_hook, extent>,
+                  "cuvette: 'blocksize' must be a public function of () or (const args&) that "
+                  "returns an integer or a dim3");
+    entry.blocksize = [](void* self, const void* args) -> extent {
+      return call<blocksize_hook>(self, args);
+    };
+    static_assert(std::is_integral_v<hook_result<shared_bytes_hook, owner<shared_bytes_hook>, Args, dim3>>,
+                  "cuvette: 'shared_bytes' must be a public function of (), (const args&) or "
+                  "(const args&, dim3 block) that returns an integer");
+    entry.shared_bytes = [](void* self, const void* args, extent block) -> std::size_t {
+      return call<shared_bytes_hook>(self, args, to_dim3(block));
+    };
+    if constexpr (declared<gridsize_hook>) {
+      static_assert(gives<gridsize_hook, extent, dim3>,
+                    "cuvette: 'gridsize' must be a public function of (), (const args&) or (const "
+                    "args&, dim3 block) that returns an integer or a dim3");
+      entry.gridsize = [](void* self, const void* args, extent block) -> extent {
+        return call<gridsize_hook>(self, args, to_dim3(block));
+      };
+    } else {
+      static_assert(!std::is_class_v<Params> || std::is_empty_v<Params> || requires { &Params::n; },
+                    "cuvette: the default grid covers params::n; add that member, or 'gridsize'");
+    }
+  }
+
+  static void add_optional_hooks(variant_entry& entry) {
+    if constexpr (declared<prepare_hook>) {
+      static_assert(gives<prepare_hook, void>,
+                    "cuvette: 'prepare' must be a public function: static void prepare(args)");
+      entry.prepare = [](void* self, const void* args) { call<prepare_hook>(self, args); };
+    }
+    if constexpr (feasible_hook::in<V>()) {
+      static_assert(std::is_same_v<hook_result<feasible_hook, V, Params, dim3>, bool>,
+                    "cuvette: a variant's 'feasible' must be a public function of (params) or "
+                    "(params, dim3 block) that returns bool");
+      entry.feasible = [](const void* params, extent block) {
+        V tag{};
+        return call_hook<feasible_hook>(tag, *static_cast<const Params*>(params), to_dim3(block));
+      };
+    }
+  }
+
+ public:
+  static variant_entry entry() {
+    static_assert(has_no_misspelt_hook<V>());
+    static_assert(!setup_hook::in<V>() && !teardown_hook::in<V>() && !repetitions_hook::in<V>() &&
+                      !reference_hook::in<V>() && !check_hook::in<V>() && !tolerance_hook::in<V>(),
+                  "cuvette: 'setup', 'teardown', 'repetitions', 'reference', 'check' and "
+                  "'tolerance' belong to the experiment; a variant has 'prepare'");
+    constexpr bool gpu_only = is_gpu_only<E>() || is_gpu_only<V>();
+    variant_entry entry{.name = given_name<V>(),
+                        .signature = type_signature<V>(),
+                        .gpu_only = gpu_only,
+                        .on_host = on_host,
+                        .fixes_blocksize = declared<blocksize_hook>,
+                        .items_per_thread = items_per_thread<E, V>()};
+    if constexpr (CUVETTE_GPU || !gpu_only) {
+      add_optional_hooks(entry);
+      if constexpr (on_host) {
+        add_host_function(entry);
+      } else {
+        entry.kernel = kernel();
+        add_geometry(entry);
+      }
+    }
+    return entry;
+  }
+};
+
+template <class E, class Args, class Params>
+struct variant_lister {
+  description& to;
+
+  template <class... Tags>
+  void add_all(variants<Tags...>) const {
+    (add(static_cast<Tags*>(nullptr)), ...);
+  }
+
+  template <class V>
+  void add(V*) const {
+    add_variant(to, variant_adapter<E, V, Args, Params>::entry(), {});
+  }
+
+  template <template <auto...> class Tag, class... Axes>
+  void add(family<Tag, Axes...>*) const {
+    constant_entry chosen[sizeof...(Axes) + 1]{};
+    expand<Tag>(chosen, Axes{}...);
+  }
+
+  template <template <auto...> class Tag, auto... Chosen>
+  void expand([[maybe_unused]] constant_entry* chosen) const {
+    if constexpr (requires { typename Tag<Chosen...>; }) {
+      add_variant(to, variant_adapter<E, Tag<Chosen...>, Args, Params>::entry(),
+                  {chosen, sizeof...(Chosen)});
+    }
+  }
+
+  template <template <auto...> class Tag, auto... Chosen, axis_name Name, auto... Values,
+            class... Rest>
+  void expand(constant_entry* chosen, constants<Name, Values...>, Rest... rest) const {
+    ((chosen[sizeof...(Chosen)] = {Name.text, static_cast<std::int64_t>(Values)},
+      expand<Tag, Chosen..., Values>(chosen, rest...)),
+     ...);
+  }
+};
+
+}  // namespace cuvette::detail

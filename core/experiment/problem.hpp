@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "experiment/description.hpp"
+
+namespace cuvette::detail {
+
+/// Room for an experiment's `args`, whose type the engine does not know.
+class erased_args {
+ public:
+  explicit erased_args(std::size_t bytes = 0) : blocks_(bytes / sizeof(block) + 1) {}
+
+  void* get() { return blocks_.data(); }
+  const void* get() const { return blocks_.data(); }
+
+ private:
+  struct alignas(64) block {
+    std::byte bytes[64];
+  };
+  std::vector<block> blocks_;
+};
+
+/// A live experiment with one value for each of its axes.
+class problem {
+ public:
+  /// Constructs the experiment, unless `existing` is one.
+  problem(const description& experiment, const axis_values& params, void* existing);
+
+  void* self() const { return self_.get(); }
+  const void* params() const { return params_.data(); }
+  const hooks_entry& hooks() const { return typed_.hooks; }
+  const variant_entry& variant(std::size_t index) const { return typed_.variants.at(index); }
+
+  /// Calls `arguments`, with `bind(index, spec)` supplying each buffer's memory.
+  erased_args arguments(const std::function<void*(std::size_t, const buffer_spec&)>& bind) const;
+
+  /// The case's launch geometry, or nothing if its variant's `feasible` rules it out.
+  std::optional<geometry> plan(const case_request& request, const void* args) const;
+
+  /// Queues one launch of a case.
+  void launch(const case_request& request, const geometry& shape, void* args, stream_view on) const;
+
+ private:
+  const typed_description& typed_;
+  std::vector<std::byte> params_;
+  std::optional<std::int64_t> size_;
+  std::unique_ptr<void, void (*)(void*)> self_;
+};
+
+}  // namespace cuvette::detail

@@ -1,0 +1,84 @@
+system_libraries = [dependency('threads'), dependency('dl')]
+json = dependency('nlohmann_json', version: '>=3.10', include_type: 'system')
+
+# Static, so that a worker runs on a GPU host that has no Boost.
+fibers = dependency('boost', modules: ['context'], static: true, required: false)
+if not fibers.found()
+  fibers = dependency('boost_context', include_type: 'system')
+endif
+
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+has_gpu = nvcc.found()
+
+# The public headers of a module are in its include/ folder; the others are found from here.
+internal = include_directories('.')
+header_folders = []
+foreach module : ['base', 'device', 'results', 'experiment', 'runner']
+  header_folders += meson.current_source_dir() / module / 'include'
+  install_subdir(module / 'include/cuvette', install_dir: get_option('includedir'))
+endforeach
+public = include_directories(
+  'base/include',
+  'device/include',
+  'results/include',
+  'experiment/include',
+  'runner/include',
+)
+# The stand-ins for CUDA's headers must stay off the path of a GPU build.
+cpu_header_folder = meson.current_source_dir() / 'cpu/include'
+cpu_public = include_directories('cpu/include')
+install_subdir('cpu/include', install_dir: get_option('includedir') / 'cuvette-cpu', strip_directory: true)
+
+library_options = {
+  'include_directories': [internal, public],
+  'override_options': cpp20,
+  'install': true,
+}
+
+# The command that compiles a .cu file for each flavor, up to its file names.
+header_flags = []
+foreach folder : header_folders + meson.current_source_dir()
+  header_flags += '-I' + folder
+endforeach
+host_warnings = ['-Wall'] + (get_option('werror') ? ['-Wextra', '-Werror'] : [])
+kernel_compilers = {}
+foreach flavor : ['cpu', 'check']
+  kernel_compilers += {
+    flavor: cpp.cmd_array() + host_warnings + header_flags + ['-I' + cpu_header_folder],
+  }
+endforeach
+
+subdir('base')
+subdir('device')
+subdir('cpu')
+if has_gpu
+  subdir('cuda')
+endif
+subdir('results')
+subdir('experiment')
+subdir('runner')
+subdir('report')
+
+# For a program with kernels of its own: its .cu files go through kernels[FLAVOR].process(), and it
+# depends on backends[FLAVOR].
+backends = {}
+kernels = {}
+engine_libraries = [experiment_library, results_library, device_library, base_library]
+foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
+  backends += {
+    flavor: declare_dependency(
+      include_directories: public,
+      link_with: engine_libraries,
+      dependencies: flavor == 'cpu' ? cpu_backend : cuda_backend,
+    ),
+  }
+  kernels += {
+    flavor: generator(
+      bash,
+      output: '@BASENAME@.o',
+      depfile: '@BASENAME@.o.d',
+      arguments: [meson.project_source_root() / 'scripts/build/compile-kernels', flavor, 'library', '@INPUT@', '@OUTPUT@']
+      + kernel_compilers[flavor] + ['@EXTRA_ARGS@'],
+    ),
+  }
+endforeach

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "results/compare.hpp"
+
+namespace cuvette::detail {
+
+/// The changes, worst first, then the cases that only one run has, then a summary.
+std::string to_text(const run_comparison& comparison, bool coloured);
+std::string to_markdown(const run_comparison& comparison);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,39 @@
+#include "report/progress.hpp"
+
+#include <unistd.h>
+
+#include <cmath>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+
+std::string progress_line(std::size_t done, std::size_t total, double seconds) {
+  constexpr std::size_t width = 24;
+  std::string bar(total > 0 ? width * done / total : width, '#');
+  bar.resize(width, ' ');
+  std::string line = concat('[', bar, "] ", done, '/', total, " cases");
+  if (done == 0) return line;
+  const long left = std::lround(seconds * static_cast<double>(total - done) / static_cast<double>(done));
+  if (left >= 3600) return concat(line, ", ", left / 3600, " h ", left / 60 % 60, " min left");
+  return concat(line, ", ", left >= 60 ? concat(left / 60, " min ") : "", left % 60, " s left");
+}
+
+progress_bar::progress_bar(std::size_t total)
+    : total_(total), on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+
+void progress_bar::draw() {
+  if (!on_terminal_ || since_start_.seconds() < 1 || since_drawn_.seconds() < 0.2) return;
+  // The cursor goes back to the start, so that a kernel's printf overwrites the bar.
+  write_all(STDERR_FILENO, progress_line(done_, total_, since_start_.seconds()) + "\x1B[K\r");
+  since_drawn_ = {};
+  visible_ = true;
+}
+
+void progress_bar::clear() {
+  if (std::exchange(visible_, false)) write_all(STDERR_FILENO, "\r\x1B[K");
+}
+
+}  // namespace cuvette::detail

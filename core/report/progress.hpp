@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "base/stopwatch.hpp"
+
+namespace cuvette::detail {
+
+/// A bar on standard error, if that is a terminal, once a run has lasted a second.
+class progress_bar {
+ public:
+  explicit progress_bar(std::size_t total);
+  progress_bar(const progress_bar&) = delete;
+  progress_bar& operator=(const progress_bar&) = delete;
+  ~progress_bar() { clear(); }
+
+  void advance() { ++done_; }
+  void draw();
+  void clear();
+
+ private:
+  std::size_t total_;
+  std::size_t done_ = 0;
+  bool on_terminal_;
+  bool visible_ = false;
+  stopwatch since_start_;
+  stopwatch since_drawn_;
+};
+
+/// "[#####     ] 12/24 cases, 1 min 05 s left".
+std::string progress_line(std::size_t done, std::size_t total, double seconds);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,187 @@
+#include "report/summary.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "results/baselines.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+std::string rate_text(double rate) { return rate > 0 ? significant(rate, rate < 100 ? 3 : 1) : ""; }
+
+std::string series_name(const case_record& record) { return record.experiment + '/' + record.variant; }
+
+}  // namespace
+
+std::string headline(const run_context& context) {
+  if (context.backend == "predicted") return "Predicted for " + context.device.name + ", not measured";
+  std::vector<std::string> parts{context.emulated() ? "CPU emulation" : context.device.name};
+  const bool timed = context.command != "check" && context.command != "profile";
+  if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";
+  if (!context.emulated() && timed) {
+    if (context.device.peak_bandwidth > 0) {
+      parts.push_back(concat("peak ", fixed(context.device.peak_bandwidth, 0), " GB/s"));
+    }
+    if (!context.cache.empty()) parts.push_back(context.cache + " cache");
+  }
+  parts.push_back(concat("seed ", context.seed));
+  return join(parts, ", ");
+}
+
+std::string tally(const results& all) {
+  std::map<status, std::size_t> counts;
+  for (const case_record& record : all.cases) ++counts[record.state];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [state, count] : counts) parts.push_back(concat(count, ' ', cuvette::to_string(state)));
+  return (parts.empty() ? "no cases" : join(parts, ", ")) + (all.complete ? "" : " (unfinished)");
+}
+
+table_cell status_cell(status state) {
+  const tone shade = state == status::ok ? tone::good : failed(state) ? tone::bad : tone::caution;
+  return {cuvette::to_string(state), shade};
+}
+
+std::string time_text(const case_record& record) {
+  if (!record.time_ns) return "";
+  return record.rankable() ? format_time(record.time_ns->median) : "≈ empty";
+}
+
+std::string spread_text(const interval& value) {
+  const double share = std::max(value.high - value.median, value.median - value.low) / value.median;
+  return share > 9.99 ? "±>999%" : "±" + format_percent(share, share < 0.0995 ? 1 : 0);
+}
+
+table_cell speedup_cell(const speedup& value) {
+  const tone shade = value.outcome == verdict::cannot_tell ? tone::faint
+                     : value.outcome == verdict::faster    ? tone::good
+                                                           : tone::caution;
+  return {concat(significant(value.ratio.median, 3), "× ", spread_text(value.ratio), ' ',
+                 to_string(value.outcome)),
+          shade};
+}
+
+table results_table(const results& all) {
+  const run_context& context = all.context;
+  const bool predicted = context.backend == "predicted";
+  const bool emulated = context.emulated();
+  const auto with_prediction =
+      std::ranges::find_if(all.cases, [](const case_record& each) { return each.predicted.has_value(); });
+  const std::string machine = with_prediction != all.cases.end() ? with_prediction->predicted->machine : "";
+  table content{{{"experiment"},
+                 {"variant"},
+                 {"axes"},
+                 {"status"},
+                 {emulated ? "emulated in" : predicted ? "predicted" : "time", align::right},
+                 {"95%", align::right},
+                 {"GB/s", align::right},
+                 {"of peak", align::right},
+                 {"GFLOP/s", align::right},
+                 {"speed-up"},
+                 {"predicted for " + machine, align::right},
+                 {"limiter"}}};
+  const std::vector<std::optional<speedup>> speedups = speedups_over_baseline(all);
+  for (std::size_t i = 0; i < all.cases.size(); ++i) {
+    const case_record& record = all.cases[i];
+    if (record.message == infeasible_message) continue;
+    const double bandwidth = emulated ? 0 : record.bandwidth();
+    const double peak = context.device.peak_bandwidth;
+    const std::optional<prediction_record>& guess = record.predicted;
+    const std::optional<speedup>& gain = speedups[i];
+    content.rows.push_back(
+        {record.experiment, record.variant, to_string(record.params),
+         predicted && record.time_ns ? table_cell() : status_cell(record.state),
+         {time_text(record), emulated ? tone::faint : tone::plain},
+         {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "", tone::faint},
+         rate_text(bandwidth), bandwidth > 0 && peak > 0 ? format_percent(bandwidth / peak, 0) : "",
+         emulated ? "" : rate_text(record.flop_rate()), gain ? speedup_cell(*gain) : table_cell(),
+         emulated && guess ? format_time(guess->time_ns) : "", guess ? guess->limiter : ""});
+  }
+  return content;
+}
+
+table check_table(const results& all) {
+  struct group {
+    const case_record* first;
+    status worst;
+    std::size_t passed = 0;
+    std::size_t ran = 0;
+  };
+  std::vector<group> groups;
+  std::map<std::string, std::size_t> indices;
+  for (const case_record& record : all.cases) {
+    const auto [entry, is_new] = indices.try_emplace(series_name(record), groups.size());
+    if (is_new) groups.push_back({&record, status::skipped});
+    group& each = groups[entry->second];
+    if (record.state == status::skipped) continue;
+    ++each.ran;
+    each.passed += failed(record.state) ? 0 : 1;
+    if (!failed(each.worst)) each.worst = record.state;
+  }
+  table content{{{"experiment"}, {"variant"}, {"status"}, {"cases passed", align::right}}};
+  for (const group& each : groups) {
+    content.rows.push_back({each.first->experiment, each.first->variant, status_cell(each.worst),
+                            each.ran > 0 ? concat(each.passed, " of ", each.ran) : ""});
+  }
+  return content;
+}
+
+std::vector<table_cell> remarks(const results& all) {
+  struct remark {
+    const case_record* first;
+    std::string text;
+    tone shade;
+    std::size_t others = 0;
+  };
+  std::vector<remark> found;
+  std::map<std::string, std::size_t> indices;
+  const auto add = [&](const std::string& kind, const case_record& record, const std::string& text,
+                       tone shade) {
+    const auto [entry, is_new] = indices.try_emplace(kind, found.size());
+    if (is_new) {
+      found.push_back({&record, text, shade});
+    } else {
+      ++found[entry->second].others;
+    }
+  };
+  for (const case_record& record : all.cases) {
+    // A fault shows at many sizes; the first of each kind for a variant is enough to go on.
+    std::string kind = record.message.substr(0, record.message.find_first_of("[(0123456789"));
+    if (failed(record.state)) add(series_name(record) + kind, record, record.message, tone::bad);
+    if (record.state == status::skipped) add(kind, record, "skipped: " + record.message, tone::faint);
+    for (const std::string& warning : record.warnings) add(warning, record, warning, tone::caution);
+    if (record.time_ns && !record.rankable()) {
+      add("empty", record, "too short to tell from an empty kernel", tone::caution);
+    }
+    if (record.predicted && all.context.backend == "predicted") {
+      add(series_name(record) + record.predicted->limiter, record, record.predicted->advice, tone::plain);
+    }
+  }
+  std::vector<table_cell> lines;
+  lines.reserve(found.size());
+  for (const remark& each : found) {
+    const std::string more = each.others > 0 ? concat(" (and ", each.others, " more)") : "";
+    lines.emplace_back(concat(title(*each.first), more, ": ", each.text), each.shade);
+  }
+  return lines;
+}
+
+std::string to_text(const results& all, const table& body, bool coloured) {
+  std::string text = concat(printable(headline(all.context)), "\n\n", body.to_text(coloured), '\n');
+  for (const table_cell& line : remarks(all)) text += paint(line.text, line.colour, coloured) + '\n';
+  return text + tally(all) + '\n';
+}
+
+std::string to_markdown(const results& all, const table& body) {
+  std::string text = concat(escape_markdown(headline(all.context)), ": ", tally(all), ".\n\n",
+                            body.to_markdown());
+  const std::vector<table_cell> lines = remarks(all);
+  if (!lines.empty()) text += '\n';
+  for (const table_cell& line : lines) text += concat("- ", escape_markdown(line.text), '\n');
+  return text;
+}
+
+}  // namespace cuvette::detail

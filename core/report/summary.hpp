@@ -1,0 +1,39 @@
+#pragma once
+
+#include "report/table.hpp"
+#include "results/record.hpp"
+
+// Results, for people.
+namespace cuvette::detail {
+
+/// What ran where, in one line.
+std::string headline(const run_context& context);
+
+/// "5 ok, 1 wrong".
+std::string tally(const results& all);
+
+/// A row for each case.
+table results_table(const results& all);
+
+/// A row for each variant, whatever its sizes.
+table check_table(const results& all);
+
+/// A line for each failure, and for each kind of warning.
+std::vector<table_cell> remarks(const results& all);
+
+/// A headline, a table, the remarks and the tally.
+std::string to_text(const results& all, const table& body, bool coloured);
+std::string to_markdown(const results& all, const table& body);
+
+table_cell status_cell(status state);
+
+/// "12.40 µs", or that it is too short to tell.
+std::string time_text(const case_record& record);
+
+/// "±0.2%".
+std::string spread_text(const interval& value);
+
+/// "1.57× ±0.3% faster".
+table_cell speedup_cell(const speedup& value);
+
+}  // namespace cuvette::detail

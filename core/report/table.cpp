@@ -1,0 +1,87 @@
+#include "report/table.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/process.hpp"
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+std::vector<std::size_t> used_columns(const table& content) {
+  std::vector<std::size_t> used;
+  for (std::size_t i = 0; i < content.columns.size(); ++i) {
+    if (std::ranges::any_of(content.rows, [&](const auto& row) { return !row.at(i).text.empty(); })) {
+      used.push_back(i);
+    }
+  }
+  return used;
+}
+
+}  // namespace
+
+std::string paint(const std::string& text, tone colour, bool coloured) {
+  constexpr std::array codes{"0", "32", "1;31", "33", "2"};
+  if (!coloured || colour == tone::plain || text.empty()) return printable(text);
+  return concat("\x1B[", codes.at(static_cast<std::size_t>(colour)), 'm', printable(text), "\x1B[0m");
+}
+
+std::string escape_markdown(const std::string& text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (c == '<' || c == '>' || c == '&') {
+      escaped += concat("&#", static_cast<int>(c), ';');
+      continue;
+    }
+    if (std::string_view("\\`*_[]|~$").find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+bool wants_colour(int descriptor) {
+  return isatty(descriptor) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+std::string table::to_text(bool coloured) const {
+  const std::vector<std::size_t> used = used_columns(*this);
+  std::vector<table_cell> header;
+  std::vector<std::size_t> widths;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    header.emplace_back(columns[i].title, tone::faint);
+    widths.push_back(display_width(columns[i].title));
+    for (const auto& row : rows) widths[i] = std::max(widths[i], display_width(row.at(i).text));
+  }
+  const auto line = [&](const std::vector<table_cell>& cells) {
+    std::string text;
+    for (const std::size_t i : used) {
+      const std::string padding(widths[i] - display_width(cells[i].text), ' ');
+      const std::string painted = paint(cells[i].text, cells[i].colour, coloured);
+      text += (columns[i].side == align::right ? padding + painted : painted + padding) + "  ";
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text + '\n';
+  };
+  std::string text = rows.empty() ? "" : line(header);
+  for (const auto& row : rows) text += line(row);
+  return text;
+}
+
+std::string table::to_markdown() const {
+  const std::vector<std::size_t> used = used_columns(*this);
+  const auto line = [&](const auto& cell_at) {
+    std::string text = "|";
+    for (const std::size_t i : used) text += concat(' ', cell_at(i), " |");
+    return text + '\n';
+  };
+  if (rows.empty()) return "";
+  std::string text = line([&](std::size_t i) { return escape_markdown(columns[i].title); });
+  text += line([&](std::size_t i) { return columns[i].side == align::right ? "--:" : "---"; });
+  for (const auto& row : rows) text += line([&](std::size_t i) { return escape_markdown(row[i].text); });
+  return text;
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuvette::detail {
+
+enum class tone : std::uint8_t { plain, good, bad, caution, faint };
+enum class align : std::uint8_t { left, right };
+
+struct table_cell {
+  table_cell(std::string content = "", tone shade = tone::plain)
+      : text(std::move(content)), colour(shade) {}
+  table_cell(const char* content) : table_cell(std::string(content)) {}
+
+  std::string text;
+  tone colour;
+};
+
+struct table_column {
+  std::string title;
+  align side = align::left;
+};
+
+/// A column without any text is left out of both renderings.
+struct table {
+  std::vector<table_column> columns;
+  std::vector<std::vector<table_cell>> rows{};
+
+  std::string to_text(bool coloured) const;
+  std::string to_markdown() const;
+};
+
+/// Makes text safe for a terminal, and colours it if asked to.
+std::string paint(const std::string& text, tone colour, bool coloured);
+
+/// Text that Markdown shows as it is, on one line.
+std::string escape_markdown(const std::string& text);
+
+/// Whether a descriptor is a terminal whose user has not opted out of colour.
+bool wants_colour(int descriptor);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "results/record.hpp"
+
+namespace cuvette::detail {
+
+enum class change : std::uint8_t {
+  slower,
+  newly_failing,
+  faster,
+  fixed,
+  same,     ///< as far as the intervals and the threshold can tell
+  untimed   ///< in one run or both, with no change for the worse
+};
+
+/// These point into the results that were compared.
+struct case_change {
+  const case_record* before;
+  const case_record* after;
+  change kind;
+  std::optional<interval> ratio;  ///< the new time over the old
+};
+
+struct run_comparison {
+  std::vector<case_change> common;
+  std::vector<const case_record*> removed;
+  std::vector<const case_record*> added;
+
+  std::size_t count(change kind) const;
+
+  /// Something is slower, or fails that did not before.
+  bool regressed() const;
+};
+
+struct compare_options {
+  double threshold = 0.02;
+  bool across_devices = false;
+};
+
+/// Throws `usage_error` for runs that cannot be compared.
+run_comparison compare(const results& before, const results& after, const compare_options& options);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cuvette/error.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+#include "results/record.hpp"
+
+// Reads and writes structs as JSON from one list of their fields. A struct takes part through
+// `template <class Fields> void fields(Fields& f, T& value)`, which calls `f(key, member)` for an
+// optional field and `f.required(key, member)` for the others.
+namespace cuvette::detail {
+
+using json = nlohmann::ordered_json;
+
+/// Reads a JSON file in UTF-8 or UTF-16. Throws a `usage_error` that names the file and the cause.
+json read_json(const std::string& path);
+json parse_json(std::string text, const std::string& origin);
+
+/// Throws `usage_error` unless `document` is this format, in this version or an older one.
+void require_format(const json& document, const std::string& origin, const char* format,
+                    int version);
+
+/// Valid JSON whatever the content: NaN becomes null, and broken UTF-8 becomes U+FFFD.
+std::string dump(const json& value, int indent = -1);
+
+[[noreturn]] void wrong_type(const json& value, const char* expected);
+
+json encode(const std::string& value);
+json encode(const axis_value& value);
+json encode(const axis_values& values);
+json encode(status value);
+json encode(verdict value);
+json encode(const case_record& record);
+json encode(const run_context& context);
+void decode(const json& from, std::string& value);
+void decode(const json& from, bool& value);
+void decode(const json& from, double& value);
+void decode(const json& from, std::int64_t& value);
+void decode(const json& from, std::uint64_t& value);
+void decode(const json& from, axis_value& value);
+void decode(const json& from, axis_values& values);
+void decode(const json& from, status& value);
+void decode(const json& from, verdict& value);
+void decode(const json& from, case_record& record);
+void decode(const json& from, run_context& context);
+
+template <class T>
+json encode(const T& value);
+template <class T>
+void decode(const json& from, T& value);
+
+struct field_writer {
+  json object = json::object();
+
+  template <class T>
+  void required(const char* key, const T& value) {
+    object[key] = encode(value);
+  }
+
+  template <class T>
+  void operator()(const char* key, const T& value) {
+    required(key, value);
+  }
+
+  template <class T>
+  void operator()(const char* key, const std::optional<T>& value) {
+    if (value) required(key, *value);
+  }
+};
+
+/// Unknown keys are ignored, and a missing or null optional field keeps its default.
+struct field_reader {
+  const json& object;
+
+  template <class T>
+  void required(const char* key, T& value) const {
+    if (!present(key)) throw usage_error(concat('"', key, "\" is missing"));
+    (*this)(key, value);
+  }
+
+  template <class T>
+  void operator()(const char* key, T& value) const {
+    if (!present(key)) return;
+    try {
+      decode(object[key], value);
+    } catch (const usage_error& cause) {
+      throw usage_error(concat('"', key, "\": ", cause.what()));
+    }
+  }
+
+  template <class T>
+  void operator()(const char* key, std::optional<T>& value) const {
+    if (present(key)) (*this)(key, value.emplace());
+  }
+
+  bool present(const char* key) const { return object.contains(key) && !object[key].is_null(); }
+};
+
+template <class T>
+json encode(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return value;
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<std::int64_t>(value);
+  } else if constexpr (std::ranges::range<T>) {
+    json list = json::array();
+    for (const auto& each : value) list.push_back(encode(each));
+    return list;
+  } else {
+    field_writer writer;
+    fields(writer, const_cast<T&>(value));  // a writer only reads
+    return std::move(writer.object);
+  }
+}
+
+template <class T>
+void decode(const json& from, T& value) {
+  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
+    std::int64_t wide = 0;
+    decode(from, wide);
+    value = static_cast<T>(wide);
+  } else if constexpr (std::ranges::range<T>) {
+    if (!from.is_array()) wrong_type(from, "a list");
+    if constexpr (requires { value.resize(0); }) value.resize(from.size());
+    if (from.size() != value.size()) wrong_type(from, "a list of another length");
+    for (std::size_t i = 0; i < value.size(); ++i) {
+      try {
+        decode(from[i], value[i]);
+      } catch (const usage_error& cause) {
+        throw usage_error(concat("entry ", i + 1, ": ", cause.what()));
+      }
+    }
+  } else {
+    if (!from.is_object()) wrong_type(from, "an object");
+    field_reader reader{from};
+    fields(reader, value);
+  }
+}
+
+template <class T>
+T decoded(const json& from) {
+  T value{};
+  decode(from, value);
+  return value;
+}
+
+}  // namespace cuvette::detail

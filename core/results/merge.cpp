@@ -1,0 +1,106 @@
+#include "results/merge.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <set>
+#include <unordered_set>
+
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+std::string sweep_of(const run_context& context) {
+  return context.shard ? concat(context.shard->sweep, '/', context.shard->count) : "";
+}
+
+void note_missing_shards(const std::vector<named_results>& parts, merged_results& merged) {
+  std::set<std::string> sweeps;
+  for (const named_results& part : parts) {
+    const run_context& context = part.content.context;
+    if (!context.shard || !sweeps.insert(sweep_of(context)).second) continue;
+    std::set<std::int64_t> present;
+    for (const named_results& other : parts) {
+      const run_context& theirs = other.content.context;
+      if (theirs.shard && sweep_of(theirs) == sweep_of(context)) present.insert(theirs.shard->index);
+    }
+    constexpr std::size_t most_listed = 50;
+    std::vector<std::string> missing;
+    for (std::int64_t i = 1; i <= context.shard->count && missing.size() <= most_listed; ++i) {
+      if (!present.contains(i)) missing.push_back(missing.size() < most_listed ? concat(i) : "…");
+    }
+    if (!missing.empty()) {
+      merged.gaps.push_back(concat("missing shard", missing.size() > 1 ? "s " : " ",
+                                   join(missing, ", "), " of ", context.shard->count));
+    }
+  }
+}
+
+}  // namespace
+
+std::string first_difference(const run_context& a, const run_context& b) {
+  struct aspect {
+    const char* name;
+    std::string first;
+    std::string second;
+  };
+  for (const aspect& each : {aspect{"backend", a.backend, b.backend},
+                             {"device", a.device.name, b.device.name},
+                             {"command", a.command, b.command},
+                             {"build", a.build, b.build},
+                             {"cache mode", a.cache, b.cache},
+                             {"seed", concat(a.seed), concat(b.seed)}}) {
+    if (each.first == each.second) continue;
+    return concat("the ", each.name, " differs ('", each.first, "' and '", each.second, "')");
+  }
+  return "";
+}
+
+merged_results merge(std::vector<named_results> parts, bool force) {
+  std::ranges::stable_sort(parts, {}, [](const named_results& part) {
+    return part.content.context.shard.value_or(shard_record{}).index;
+  });
+  const named_results& first = parts.at(0);
+  merged_results merged;
+  merged.content.context = first.content.context;
+  merged.content.context.shard.reset();
+  note_missing_shards(parts, merged);
+
+  std::unordered_set<std::string> seen;
+  for (named_results& part : parts) {
+    const run_context& ours = first.content.context;
+    const run_context& theirs = part.content.context;
+    std::string difference = first_difference(ours, theirs);
+    if (difference.empty() && ours.shard && theirs.shard && sweep_of(ours) != sweep_of(theirs)) {
+      difference = "they are shards of different sweeps";
+    }
+    if (!difference.empty()) {
+      const std::string pair = concat("'", first.name, "' and '", part.name, "': ", difference);
+      const bool mixable = ours.backend == theirs.backend;
+      if (!force || !mixable) {
+        throw usage_error(concat("cannot merge ", pair, mixable ? "; --force mixes them" : ""));
+      }
+      merged.notes.push_back("mixed " + pair);
+    }
+    if (!part.content.complete) merged.gaps.push_back(concat("'", part.name, "' is unfinished"));
+
+    std::size_t repeats = 0;
+    for (case_record& record : part.content.cases) {
+      if (!difference.empty()) record.warnings.push_back("merged from a run in which " + difference);
+      if (seen.insert(case_key(record)).second) {
+        merged.content.cases.push_back(std::move(record));
+      } else {
+        ++repeats;
+      }
+    }
+    if (repeats > 0) {
+      merged.notes.push_back(concat("left out ", counted(repeats, "case"), " of '", part.name,
+                                    "' that an earlier file has too"));
+    }
+  }
+  merged.content.complete = merged.gaps.empty();
+  return merged;
+}
+
+}  // namespace cuvette::detail

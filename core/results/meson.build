@@ -1,0 +1,13 @@
+results_library = static_library(
+  'cuvette-results',
+  'baselines.cpp',
+  'compare.cpp',
+  'file.cpp',
+  'json.cpp',
+  'merge.cpp',
+  'record.cpp',
+  'record_json.cpp',
+  'statistics.cpp',
+  dependencies: json,
+  kwargs: library_options,
+)

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cuvette::detail {
+
+/// The three builds of an experiment, which never share a program.
+enum class flavor : std::uint8_t { cpu, check, gpu };
+
+const char* to_string(flavor value);
+
+/// Experiment files to build on demand. With none, the experiments built with Cuvette are meant.
+struct sources {
+  std::vector<std::string> files;
+  std::vector<std::string> compile_flags;
+  std::vector<std::string> link_flags;
+};
+
+/// The folder with Cuvette's workers and build scripts, in a build tree or an installation.
+std::string support_folder();
+
+/// Whether Cuvette was built with a CUDA toolkit.
+bool has_gpu_support();
+
+/// The path of a worker program, which is built first if need be.
+std::string worker_program(const sources& from, flavor which);
+
+}  // namespace cuvette::detail

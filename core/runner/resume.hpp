@@ -1,0 +1,14 @@
+#pragma once
+
+#include "runner/plan.hpp"
+
+namespace cuvette::detail {
+
+/// Takes over the finished cases of an earlier run at `path`, if there is one, and removes them
+/// from the plan. Throws `usage_error` if that run used another build, device or method.
+void resume(const std::string& path, results& current, plan& sweep);
+
+/// Puts cases into the order of `keys`. Any others come first.
+void sort_like(std::vector<case_record>& cases, const std::vector<std::string>& keys);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/process.hpp"
+#include "runner/protocol.hpp"
+
+namespace cuvette::detail {
+
+struct worker_command {
+  command start;
+  bool output_to_stderr = false;  ///< because standard output carries data
+};
+
+/// The command's handle on a worker process, which dies with it.
+class worker {
+ public:
+  explicit worker(const worker_command& how);
+
+  channel& link() { return link_; }
+
+  /// Sends a request and waits for its answer. Throws `error` if the worker fails instead.
+  message ask(message_kind request);
+
+  /// Lets it exit by itself, so that a profiler or sanitizer around it can finish its report.
+  void quit();
+
+  /// Once the socket has closed: why the process ended.
+  std::string cause_of_death();
+
+ private:
+  worker(const worker_command& how, std::pair<descriptor, descriptor> sockets);
+
+  /// Returns false if the socket has closed or nothing came in time.
+  bool wait_for_bytes(double seconds);
+
+  channel link_;
+  process process_;
+};
+
+}  // namespace cuvette::detail
