@@ -29,7 +29,7 @@ subdir('experiments')
 if not meson.is_subproject()
   suites += {'fixtures': meson.project_source_root() / 'tests/fixtures'}
   suites += {'corpus': meson.project_source_root() / 'tests/corpus'}
-  suites += {'benchmarks': meson.project_source_root() / 'tests/benchmarks'}
+  suites += {'benchmarks': meson.project_source_root() / 'tests/benchmarks/experiments'}
 endif
 subdir('apps')
 subdir('tests')

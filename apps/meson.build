@@ -127,3 +127,7 @@ install_data(
   rename: 'locations.sh',
   install_dir: support_folder,
 )
+
+if not meson.is_subproject()
+  subdir('examples')
+endif

@@ -1,0 +1,3 @@
+if not meson.is_subproject()
+  subdir('benchmarks')
+endif

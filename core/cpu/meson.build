@@ -11,6 +11,7 @@ cpu_library = static_library(
   'memory.cpp',
   'scheduler.cpp',
   'symbols.cpp',
+  'texture.cpp',
   'warp.cpp',
   dependencies: [fibers, declare_dependency(include_directories: cpu_public)],
   kwargs: library_options,

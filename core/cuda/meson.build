@@ -38,6 +38,7 @@ cuda_library = static_library(
   'management.cpp',
   'memory.cpp',
   'status.cpp',
+  'texture.cpp',
   'timers.cpp',
   cuda_kernels,
   cpp_args: cupti_flags,

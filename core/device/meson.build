@@ -4,5 +4,6 @@ device_library = static_library(
   'cells.cpp',
   'field_layout.cpp',
   'limits.cpp',
+  'texture.cpp',
   kwargs: library_options,
 )

@@ -4,24 +4,6 @@
 
 namespace cuvette {
 
-/// A cell's coordinates, or a direction. The interior starts at 0, so ghost cells may be negative.
-struct cell {
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-  std::int64_t z = 0;
-};
-
-/// The cells from `first` over `size`.
-struct box {
-  cell first{};
-  extent size{};
-
-  CUVETTE_HOST_DEVICE constexpr bool contains(cell at) const {
-    return at.x >= first.x && at.x < first.x + size.x && at.y >= first.y &&
-           at.y < first.y + size.y && at.z >= first.z && at.z < first.z + size.z;
-  }
-};
-
 enum class field_order : std::uint8_t {
   x_contiguous,          ///< each component is a 3-D array of its own
   components_contiguous  ///< a cell's components lie side by side

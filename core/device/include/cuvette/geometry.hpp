@@ -35,6 +35,24 @@ struct extent {
   }
 };
 
+/// Coordinates, or a direction. A field's interior starts at 0, so ghost cells may be negative.
+struct cell {
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  std::int64_t z = 0;
+};
+
+/// The cells from `first` over `size`.
+struct box {
+  cell first{};
+  extent size{};
+
+  CUVETTE_HOST_DEVICE constexpr bool contains(cell at) const {
+    return at.x >= first.x && at.x < first.x + size.x && at.y >= first.y &&
+           at.y < first.y + size.y && at.z >= first.z && at.z < first.z + size.z;
+  }
+};
+
 /// `count / step`, rounded up.
 template <class Count, class Step>
 CUVETTE_HOST_DEVICE constexpr Count ceil_div(Count count, Step step) {

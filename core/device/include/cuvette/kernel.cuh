@@ -31,4 +31,10 @@ __device__ inline std::size_t thread_count() {
   return static_cast<std::size_t>(gridDim.x) * blockDim.x;
 }
 
+/// This thread's place in the whole grid, along all three axes.
+__device__ inline cell thread_cell() {
+  return {static_cast<std::int64_t>(thread_index()), blockIdx.y * blockDim.y + threadIdx.y,
+          blockIdx.z * blockDim.z + threadIdx.z};
+}
+
 }  // namespace cuvette

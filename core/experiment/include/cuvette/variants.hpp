@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuvette/types.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
@@ -23,16 +25,32 @@ struct axis_name {
   }
 };
 
+template <auto... Values>
+struct value_list {};
+
+struct family_base {};
+
 }  // namespace detail
 
 /// The values of one template parameter of a family, and its name as an axis.
 template <detail::axis_name Name, auto... Values>
-struct constants {};
+struct constants {
+  static constexpr auto name = Name;
+  using values = detail::value_list<Values...>;
+};
 
 /// A variant for each combination of constants that the template's `requires` clause accepts:
 /// `family<tiled, constants<"tile", 16, 32>, constants<"unroll", 1, 4>>`.
 template <template <auto...> class Tag, class... Axes>
-struct family {};
+struct family : detail::family_base {
+  // For Cuvette's use. They are members because nvcc cannot deduce a constrained `Tag`.
+  using axes = types<Axes...>;
+  static constexpr std::size_t axis_count = sizeof...(Axes);
+
+  template <auto... Values>
+  static Tag<Values...>* member(detail::value_list<Values...>);
+  static void* member(...);
+};
 
 /// As a variant's `static constexpr` member `launch_bounds`, these become its `__launch_bounds__`.
 struct launch_bounds {

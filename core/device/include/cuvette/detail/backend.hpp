@@ -14,18 +14,24 @@ struct erased_kernel {
   void (*call)(const void* function, void** arguments) = nullptr;  ///< runs one CPU thread
 };
 
-template <class... Params, std::size_t... I>
-void call_kernel(const void* function, [[maybe_unused]] void** arguments,
-                 std::index_sequence<I...>) {
-  reinterpret_cast<void (*)(Params...)>(const_cast<void*>(function))(
-      *static_cast<Params*>(arguments[I])...);
-}
+template <class Indices, class... Params>
+struct kernel_caller;
+
+template <std::size_t... I, class... Params>
+struct kernel_caller<std::index_sequence<I...>, Params...> {
+#ifdef __SANITIZE_THREAD__
+  __attribute__((no_sanitize("thread")))  // fetching its arguments is not the kernel's doing
+#endif
+  static void call(const void* function, [[maybe_unused]] void** arguments) {
+    reinterpret_cast<void (*)(Params...)>(const_cast<void*>(function))(
+        *static_cast<Params*>(arguments[I])...);
+  }
+};
 
 template <class... Params>
 erased_kernel erase_kernel(void (*function)(Params...)) {
-  return {reinterpret_cast<const void*>(function), [](const void* erased, void** arguments) {
-            call_kernel<Params...>(erased, arguments, std::index_sequence_for<Params...>{});
-          }};
+  return {reinterpret_cast<const void*>(function),
+          kernel_caller<std::index_sequence_for<Params...>, Params...>::call};
 }
 
 /// Throws `usage_error`. Templates call it to do without <string> and <stdexcept>.

@@ -54,6 +54,10 @@ constexpr auto args_of() {
   }
 }
 
+// At namespace scope: as a member variable template, this crashes nvcc 13.0.
+template <class Hook, class E, class Args>
+concept hook_takes = requires(E& self, const Args& args) { Hook::call(self, args); };
+
 /// Erases the hooks of E for element type T.
 template <class E, class T, class Params>
 class hooks_adapter {
@@ -66,9 +70,6 @@ class hooks_adapter {
 
   template <class Hook>
   using result = hook_result<Hook, E, args_type>;
-
-  template <class Hook>
-  static constexpr bool takes_args = requires(E& self, const args_type& args) { Hook::call(self, args); };
 
   static void add_arguments(hooks_entry& entry) {
     static_assert(std::is_trivially_copyable_v<args_type> && alignof(args_type) <= 64,
@@ -96,12 +97,12 @@ class hooks_adapter {
 
   static void add_verification(hooks_entry& entry) {
     if constexpr (reference_hook::in<E>()) {
-      static_assert(takes_args<reference_hook> && std::is_void_v<result<reference_hook>>,
+      static_assert(hook_takes<reference_hook, E, args_type> && std::is_void_v<result<reference_hook>>,
                     "cuvette: 'reference' must be a public function: static void reference(args)");
       entry.reference = [](void* self, const void* args) { call<reference_hook>(self, args); };
     }
     if constexpr (check_hook::in<E>()) {
-      static_assert(takes_args<check_hook> && std::is_same_v<result<check_hook>, bool>,
+      static_assert(hook_takes<check_hook, E, args_type> && std::is_same_v<result<check_hook>, bool>,
                     "cuvette: 'check' must be a public function: static bool check(args)");
       entry.check = call<check_hook>;
     }

@@ -165,33 +165,37 @@ struct variant_lister {
 
   template <class... Tags>
   void add_all(variants<Tags...>) const {
-    (add(static_cast<Tags*>(nullptr)), ...);
+    (add<Tags>(), ...);
   }
 
   template <class V>
-  void add(V*) const {
-    add_variant(to, variant_adapter<E, V, Args, Params>::entry(), {});
-  }
-
-  template <template <auto...> class Tag, class... Axes>
-  void add(family<Tag, Axes...>*) const {
-    constant_entry chosen[sizeof...(Axes) + 1]{};
-    expand<Tag>(chosen, Axes{}...);
-  }
-
-  template <template <auto...> class Tag, auto... Chosen>
-  void expand([[maybe_unused]] constant_entry* chosen) const {
-    if constexpr (requires { typename Tag<Chosen...>; }) {
-      add_variant(to, variant_adapter<E, Tag<Chosen...>, Args, Params>::entry(),
-                  {chosen, sizeof...(Chosen)});
+  void add() const {
+    if constexpr (std::is_base_of_v<family_base, V>) {
+      constant_entry chosen[V::axis_count + 1]{};
+      expand<V>(chosen, value_list<>{}, typename V::axes{});
+    } else {
+      add_variant(to, variant_adapter<E, V, Args, Params>::entry(), {});
     }
   }
 
-  template <template <auto...> class Tag, auto... Chosen, axis_name Name, auto... Values,
-            class... Rest>
-  void expand(constant_entry* chosen, constants<Name, Values...>, Rest... rest) const {
-    ((chosen[sizeof...(Chosen)] = {Name.text, static_cast<std::int64_t>(Values)},
-      expand<Tag, Chosen..., Values>(chosen, rest...)),
+  template <class Family, auto... Chosen>
+  void expand([[maybe_unused]] constant_entry* chosen, value_list<Chosen...> values, types<>) const {
+    using member = std::remove_pointer_t<decltype(Family::member(values))>;
+    if constexpr (!std::is_void_v<member>) {
+      add_variant(to, variant_adapter<E, member, Args, Params>::entry(), {chosen, sizeof...(Chosen)});
+    }
+  }
+
+  template <class Family, auto... Chosen, class Axis, class... Rest>
+  void expand(constant_entry* chosen, value_list<Chosen...> so_far, types<Axis, Rest...>) const {
+    chosen[sizeof...(Chosen)].name = Axis::name.text;
+    branch<Family>(chosen, so_far, typename Axis::values{}, types<Rest...>{});
+  }
+
+  template <class Family, auto... Chosen, auto... Values, class Rest>
+  void branch(constant_entry* chosen, value_list<Chosen...>, value_list<Values...>, Rest rest) const {
+    ((chosen[sizeof...(Chosen)].value = static_cast<std::int64_t>(Values),
+      expand<Family>(chosen, value_list<Chosen..., Values>{}, rest)),
      ...);
   }
 };
