@@ -52,8 +52,9 @@ std::size_t distance(const region& to, std::uintptr_t address) {
 std::string region::element(std::uintptr_t where, std::size_t access_size) const {
   const auto unit = static_cast<std::int64_t>(element_size != 0 ? element_size : access_size);
   const auto offset = static_cast<std::int64_t>(where - address);
-  const std::int64_t index = (offset < 0 ? offset - unit + 1 : offset) / unit;
-  return concat(space == memory_space::shared ? "shared " : "", name, '[', index, ']');
+  const std::string array = concat(space == memory_space::shared ? "shared " : "", name);
+  if (unit == 0) return concat("byte ", offset, " of ", array);
+  return concat(array, '[', (offset < 0 ? offset - unit + 1 : offset) / unit, ']');
 }
 
 address_map::address_map(const geometry& shape) {

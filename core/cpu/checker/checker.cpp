@@ -150,7 +150,7 @@ void checker::report_unwritten_read() {
 }
 
 void checker::misaligned(const memory_access& access) {
-  throw kernel_fault(concat("misaligned access to ", element_at(access.address, 1), ": ",
+  throw kernel_fault(concat("misaligned access to ", element_at(access.address, 0), ": ",
                             name_thread(shape_, block_, access.thread), " at ",
                             source_line(access.site), " needs a multiple of ", access.size,
                             " bytes, and is ", access.address % access.size, " past one"));

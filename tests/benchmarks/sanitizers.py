@@ -1,0 +1,45 @@
+#!/usr/bin/env python3
+"""Sets the CPU sanitizer's verdicts on the corpus beside compute-sanitizer's on a real GPU.
+
+It needs the targets apps/corpus-check and apps/corpus-gpu.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import Case, cuvette, print_table
+
+SIZE = ["-a", "n=1001"]
+TOOLS = "memcheck,racecheck,synccheck,initcheck"
+
+
+def on_gpu(case: Case) -> str:
+    name = f"{case['experiment']}/{case['variant']}"
+    options = ["--backend", "gpu", "--sanitizer", TOOLS, "--timeout", "15"]
+    result = cuvette("check", name, *SIZE, *options, suite="corpus").cases[0]
+    if result["message"].startswith("compute-sanitizer"):
+        return str(result["message"].split()[1].rstrip(":"))
+    return "nothing" if result["status"] == "ok" else f"nothing, but the case is {result['status']}"
+
+
+def cause(case: Case) -> str:
+    words = case["message"].split(":")[0]
+    for preposition in [" of ", " on ", " to "]:
+        words = words.split(preposition)[0]
+    return str(words or "nothing")
+
+
+if __name__ == "__main__":
+    cases = cuvette("check", "*/*<faulty>", *SIZE, "--backend", "cpu", suite="corpus").cases
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        verdicts = list(pool.map(on_gpu, cases))
+    rows = [
+        [f"`{case['variant'].removesuffix('<faulty>')}`", cause(case), verdict]
+        for case, verdict in zip(cases, verdicts, strict=True)
+    ]
+    print_table(["kernel", "Cuvette on the CPU", "compute-sanitizer"], rows)
+    for backend in [["cpu"], ["gpu", "--sanitizer", TOOLS]]:
+        twins = cuvette("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
+        flagged = [f"{c['variant']}: {c['message']}" for c in twins.cases if c["status"] != "ok"]
+        print(f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} twins flagged")
+        print(*flagged, sep="\n")
