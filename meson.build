@@ -24,7 +24,7 @@ cpp20 = {'cpp_std': 'c++20'}
 subdir('core')
 
 # Each suite is a folder of experiments, from which apps/ builds the workers NAME-FLAVOR.
-suites = {}
+suites = {'probes': meson.project_source_root() / 'apps/probes'}
 subdir('experiments')
 if not meson.is_subproject()
   suites += {'fixtures': meson.project_source_root() / 'tests/fixtures'}

@@ -25,6 +25,7 @@ foreach suite, folder : suites
 
   programs = []
   foreach flavor : flavors
+    is_shipped = is_main or (suite == 'probes' and flavor == 'gpu')
     objects = []
     foreach stem : stems[suite]
       objects += custom_target(
@@ -46,8 +47,8 @@ foreach suite, folder : suites
       link_with: [serve_library, runner_library],
       dependencies: flavor == 'gpu' ? [backends['gpu'], cublas] : backends['cpu'],
       override_options: cpp20,
-      build_by_default: is_main,
-      install: is_main,
+      build_by_default: is_shipped,
+      install: is_shipped,
       install_dir: support_folder,
       install_rpath: flavor == 'gpu' ? ':'.join(toolkit_libraries) : '',
     )
@@ -57,37 +58,54 @@ endforeach
 
 cuvette = executable(
   'cuvette',
+  'cli/calibrate.cpp',
   'cli/check.cpp',
   'cli/compare.cpp',
+  'cli/completion.cpp',
   'cli/list.cpp',
   'cli/log.cpp',
   'cli/main.cpp',
+  'cli/merge.cpp',
+  'cli/model.cpp',
+  'cli/new.cpp',
   'cli/options.cpp',
   'cli/output.cpp',
+  'cli/parser.cpp',
+  'cli/predict.cpp',
+  'cli/predictions.cpp',
+  'cli/report.cpp',
   'cli/run.cpp',
+  'cli/submit.cpp',
   'cli/sweep.cpp',
   'cli/tune.cpp',
   include_directories: [internal, public],
-  link_with: [report_library, runner_library, results_library, base_library],
+  link_with: [report_library, model_library, runner_library, results_library, base_library],
   dependencies: [
     config,
     dependency('CLI11', version: '>=2.1', include_type: 'system'),
     dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   ],
-  # Nothing here is hot, and optimizing CLI11 for each subcommand would triple its build time.
+  # Nothing here is hot, and optimizing CLI11 and spdlog would triple the build time.
   override_options: cpp20 + {'optimization': '0'},
   install: true,
 )
 meson.override_find_program('cuvette', cuvette)
 
-foreach script : ['build-worker', 'compile-kernels', 'gpu-architectures']
-  configure_file(
-    input: '../scripts/build' / script,
-    output: script,
-    copy: true,
-    install_dir: support_folder,
-  )
+# What the command reads at run time lies beside the workers, in the build tree and once installed.
+support_files = files(
+  '../scripts/build/build-worker',
+  '../scripts/build/compile-kernels',
+  '../scripts/build/gpu-architectures',
+  'cli/starter.cu',
+)
+foreach file : support_files + machine_profiles + report_assets
+  configure_file(input: file, output: '@PLAINNAME@', copy: true, install_dir: support_folder)
 endforeach
+install_data(
+  'cli/cuvette.bash',
+  rename: 'cuvette',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+)
 install_data('worker/main.cpp', install_dir: support_folder)
 
 # Where build-worker finds things: by absolute path in the build tree, relative to itself once installed.

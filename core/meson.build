@@ -35,6 +35,12 @@ library_options = {
   'install': true,
 }
 
+# Only the command links these, and none of their code is hot.
+command_library_options = library_options + {
+  'override_options': cpp20 + {'optimization': '1'},
+  'install': false,
+}
+
 # The command that compiles a .cu file for each flavor, up to its file names.
 header_flags = []
 foreach folder : header_folders + meson.current_source_dir()
@@ -57,6 +63,7 @@ endif
 subdir('results')
 subdir('experiment')
 subdir('runner')
+subdir('model')
 subdir('report')
 
 # For a program with kernels of its own: its .cu files go through kernels[FLAVOR].process(), and it

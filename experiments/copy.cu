@@ -17,7 +17,9 @@ struct copy : cuvette::experiment<copy> {
 
   struct runtime_copy {
     static constexpr auto name = "memcpy";
-    static void run(args a, cuvette::stream_view stream) { cuvette::copy_async(a.in, a.out, stream); }
+    static void run(args a, cuvette::stream_view stream) {
+      cuvette::copy_async(a.in, a.out, stream);
+    }
   };
 
   using variants = cuvette::variants<optimized, runtime_copy>;

@@ -20,6 +20,8 @@ struct radius3 : cuvette::experiment<radius3> {
     return {memory.input<float>("in", n + 6), memory.output<float>("out", n)};
   }
 
+  static std::size_t flops(const args& a) { return 10 * a.out.size(); }
+
   __host__ __device__ static float smooth(const float* v) {
     return (v[0] + v[6] + 2 * (v[1] + v[5]) + 3 * (v[2] + v[4]) + 4 * v[3]) / 16;
   }

@@ -1,7 +1,9 @@
 #include <cuvette/error.hpp>
 
+#include <algorithm>
+
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "report/summary.hpp"
 #include "runner/sanitizer.hpp"
 
@@ -26,26 +28,27 @@ std::vector<std::string> sanitizer_tools(const std::string& choice) {
 
 }  // namespace
 
-subcommand add_check(CLI::App& app) {
-  CLI::App* parser =
-      app.add_subcommand("check", "Look for wrong results, races and bad accesses, at awkward sizes");
-  auto options = std::make_shared<sweep_options>();
-  auto sanitizer = std::make_shared<std::string>("auto");
+subcommand check_command() {
+  const auto options = std::make_shared<sweep_options>();
+  const auto sanitizer = std::make_shared<std::string>("auto");
   options->dispatch.job.mode = detail::job_mode::check;
   options->lab.instrumented = true;
-  add_selection_options(*parser, *options);
-  add_execution_options(*parser, *options);
-  parser->add_option("--sanitizer", *sanitizer,
-                     "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
-                     "memcheck,racecheck,synccheck if it is installed")
-      ->type_name("TOOLS");
-  add_output_options(*parser, options->output);
-  parser->footer("Example:\n  cuvette check --all --backend cpu");
-  return {parser, [options, sanitizer] {
+  return {"check",
+          "Look for wrong results, races and bad accesses, at awkward sizes",
+          {selection_options(*options),
+           execution_options(*options),
+           {{"--sanitizer", "TOOLS",
+             "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
+             "memcheck,racecheck,synccheck if it is installed",
+             into(*sanitizer)}},
+           build_options(*options),
+           output_options(options->output)},
+          "cuvette check --all --backend cpu",
+          [options, sanitizer] {
             options->sanitizer_tools = sanitizer_tools(*sanitizer);
             return run_sweep(*options, {.tabulate = [](const detail::results& all, const auto&) {
-                               return detail::check_table(all);
-                             }});
+              return detail::check_table(all);
+            }});
           }};
 }
 

@@ -1,40 +1,67 @@
 #pragma once
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
 #include <functional>
+#include <memory>
+#include <string>
+#include <vector>
 
-#include "cli/sweep.hpp"
-
+// Subcommands describe themselves as data. Only parser.cpp includes CLI11, which takes seconds to
+// compile, and the shell's completion is made from the same description.
 namespace cuvette::cli {
 
-/// A subcommand: its options, and what to do once they are parsed. That returns the exit status.
-struct subcommand {
-  CLI::App* parser;
-  std::function<int()> run;
+struct option {
+  std::string names;  ///< "-a,--axis", or "NAME" for a positional argument
+  std::string value;  ///< its name in the help; empty for a flag
+  std::string help;
+  std::function<void(const std::string&)> take;  ///< may throw `usage_error`
+  bool repeats = false;
+  bool required = false;
+  std::string group = "Options";
+
+  bool positional() const { return !names.starts_with('-'); }
 };
 
-subcommand add_list(CLI::App& app);
-subcommand add_run(CLI::App& app);
-subcommand add_check(CLI::App& app);
-subcommand add_tune(CLI::App& app);
-subcommand add_compare(CLI::App& app);
+using option_list = std::vector<option>;
 
-// Options that several subcommands share.
-void add_build_options(CLI::App& parser, sweep_options& options);
-void add_selection_options(CLI::App& parser, sweep_options& options);
-void add_execution_options(CLI::App& parser, sweep_options& options);
-void add_timing_options(CLI::App& parser, sweep_options& options);
-void add_output_options(CLI::App& parser, output_paths& paths);
+struct subcommand {
+  std::string name;
+  std::string summary;
+  std::vector<option_list> options;
+  std::string examples;
+  std::function<int()> run;  ///< returns the exit status
 
-/// An option that takes one value each time that it is given. CLI11 would split "[1,2]" itself.
-CLI::Option* add_repeatable(CLI::App& parser, const std::string& names,
-                            std::function<void(const std::string&)> take, const std::string& help);
+  /// Takes the words after "--", if they are meant for another program.
+  std::function<void(const std::string&)> pass_on{};
+};
 
-/// An option whose value is a percentage, with or without the sign; `share` gets a hundredth of it.
-CLI::Option* add_percentage(CLI::App& parser, const std::string& name, double& share,
-                            const std::string& help);
+/// Parses a command line. Returns the subcommand to run, or null after --help or --version.
+const subcommand* parse(const std::vector<subcommand>& subcommands, std::vector<std::string> words);
+
+subcommand list_command();
+subcommand run_command();
+subcommand check_command();
+subcommand tune_command();
+subcommand compare_command();
+subcommand model_command();
+subcommand calibrate_command();
+subcommand predict_command();
+subcommand report_command();
+subcommand new_command();
+subcommand submit_command();
+subcommand merge_command();
+
+/// `all` is read when it runs.
+subcommand completion_command(const std::vector<subcommand>& all);
+
+// Ways for an option to take its value.
+inline auto into(std::string& text) {
+  return [&text](const std::string& value) { text = value; };
+}
+inline auto into(std::vector<std::string>& texts) {
+  return [&texts](const std::string& value) { texts.push_back(value); };
+}
+inline auto into(bool& flag) {
+  return [&flag](const std::string& /*value*/) { flag = true; };
+}
 
 }  // namespace cuvette::cli

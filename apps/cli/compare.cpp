@@ -1,7 +1,7 @@
 #include <cuvette/error.hpp>
 
-#include "cli/commands.hpp"
 #include "cli/log.hpp"
+#include "cli/options.hpp"
 #include "report/comparison.hpp"
 #include "results/file.hpp"
 
@@ -16,7 +16,7 @@ struct compare_request {
 };
 
 int compare_files(const compare_request& request) {
-  request.output.prepare();
+  request.output.prepare({request.before, request.after});
   const detail::results before = detail::read_results(request.before);
   const detail::results after = detail::read_results(request.after);
   const detail::run_comparison comparison = detail::compare(before, after, request.options);
@@ -34,16 +34,20 @@ int compare_files(const compare_request& request) {
 
 }  // namespace
 
-subcommand add_compare(CLI::App& app) {
-  CLI::App* parser = app.add_subcommand("compare", "Compare two results files; exit with 1 on a regression");
-  auto request = std::make_shared<compare_request>();
-  parser->add_option("OLD", request->before, "The results to measure against")->required()->type_name("");
-  parser->add_option("NEW", request->after, "The results to judge")->required()->type_name("");
-  add_percentage(*parser, "--threshold", request->options.threshold, "Ignore changes up to this");
-  parser->add_flag("--across-devices", request->options.across_devices, "Allow different GPU models");
-  parser->add_option("--markdown", request->output.markdown, "Write the comparison as Markdown")
-      ->type_name("FILE");
-  return {parser, [request] { return compare_files(*request); }};
+subcommand compare_command() {
+  const auto request = std::make_shared<compare_request>();
+  return {
+      "compare",
+      "Compare two results files; exit with 1 on a regression",
+      {{{"OLD", "", "The results to measure against", into(request->before), false, true},
+        {"NEW", "", "The results to judge", into(request->after), false, true},
+        percentage_option("--threshold", request->options.threshold, "Ignore changes up to this"),
+        {"--across-devices", "", "Allow different GPU models",
+         into(request->options.across_devices)},
+        {"--markdown", "FILE", "Write the comparison as Markdown",
+         into(request->output.markdown)}}},
+      "cuvette compare main.json branch.json --threshold 5%",
+      [request] { return compare_files(*request); }};
 }
 
 }  // namespace cuvette::cli

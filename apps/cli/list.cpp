@@ -1,5 +1,7 @@
+#include <algorithm>
+
 #include "base/text.hpp"
-#include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "runner/listing.hpp"
 
 namespace cuvette::cli {
@@ -20,7 +22,8 @@ std::string axes_text(const experiment_info& experiment) {
   std::vector<std::string> parts;
   for (const auto& [name, values] : offered_axes(experiment)) {
     std::vector<std::string> texts;
-    for (const axis_value& value : values) texts.push_back(to_string(axis_values{{"", value}}).substr(1));
+    for (const axis_value& value : values)
+      texts.push_back(to_string(axis_values{{"", value}}).substr(1));
     parts.push_back(concat(name, '=', join(texts, ",")));
   }
   return join(parts, " ");
@@ -31,14 +34,16 @@ int list(sweep_options& options, bool names_only) {
   const selection chosen = options.take_selection();
   options.output.prepare();
   options.lab.backend = backend_choice::cpu;  // it knows the GPU-only variants too
-  options.lab.output_to_stderr = true;
+  options.lab.output = worker_output::to_stderr;
   std::vector<experiment_info> catalog = laboratory(options.lab).catalog;
   if (!options.all) {
     std::set<std::string> wanted;
     for (const std::string& pattern : chosen.patterns) {
-      for (const experiment_info* each : find_experiments(catalog, pattern)) wanted.insert(each->name);
+      for (const experiment_info* each : find_experiments(catalog, pattern))
+        wanted.insert(each->name);
     }
-    std::erase_if(catalog, [&](const experiment_info& each) { return !wanted.contains(each.name); });
+    std::erase_if(catalog,
+                  [&](const experiment_info& each) { return !wanted.contains(each.name); });
   }
   if (!options.output.json.empty()) write_file(options.output.json, to_json(catalog));
   if (options.output.uses_standard_output()) return 0;
@@ -50,9 +55,11 @@ int list(sweep_options& options, bool names_only) {
       text += printable(each.name) + '\n';
       continue;
     }
-    text += concat(paint(each.name, tone::good, coloured), each.description.empty() ? "" : ": ",
-                   printable(each.description), "\n  variants: ", printable(variants_text(each)), '\n');
-    if (const std::string axes = axes_text(each); !axes.empty()) text += concat("  axes:     ", axes, '\n');
+    text +=
+        concat(paint(each.name, tone::good, coloured), each.description.empty() ? "" : ": ",
+               printable(each.description), "\n  variants: ", printable(variants_text(each)), '\n');
+    if (const std::string axes = axes_text(each); !axes.empty())
+      text += concat("  axes:     ", axes, '\n');
   }
   print(text);
   return 0;
@@ -60,16 +67,19 @@ int list(sweep_options& options, bool names_only) {
 
 }  // namespace
 
-subcommand add_list(CLI::App& app) {
-  CLI::App* parser = app.add_subcommand("list", "Show the experiments, their variants and axes");
-  auto options = std::make_shared<sweep_options>();
-  auto names_only = std::make_shared<bool>(false);
-  parser->add_option("NAME", options->names, "Only these: names, globs or paths of .cu files")->type_name("");
-  parser->add_flag("--names", *names_only, "Print the names alone, one on each line");
-  parser->add_option("--json", options->output.json, "Write the list as JSON; - is standard output")
-      ->type_name("FILE");
-  add_build_options(*parser, *options);
-  return {parser, [options, names_only] { return list(*options, *names_only); }};
+subcommand list_command() {
+  const auto options = std::make_shared<sweep_options>();
+  const auto names_only = std::make_shared<bool>(false);
+  return {
+      "list",
+      "Show the experiments, their variants and axes",
+      {{{"NAME", "", "Only these: names, globs or paths of .cu files", into(options->names), true},
+        {"--names", "", "Print the names alone, one on each line", into(*names_only)},
+        {"--json", "FILE", "Write the list as JSON; - is standard output",
+         into(options->output.json)}},
+       build_options(*options)},
+      "cuvette list\ncuvette list mine.cu",
+      [options, names_only] { return list(*options, *names_only); }};
 }
 
 }  // namespace cuvette::cli

@@ -20,7 +20,7 @@ bool is_standard_output(const std::string& path) { return path == "-" || path ==
 
 }  // namespace
 
-void output_paths::prepare() const {
+void output_paths::prepare(const std::vector<std::string>& inputs) const {
   std::set<std::string> seen;
   for (const std::string& path : {json, csv, markdown, benchmark_json}) {
     if (path.empty()) continue;
@@ -28,6 +28,12 @@ void output_paths::prepare() const {
         is_standard_output(path) ? "-" : detail::resolve_links(std::filesystem::absolute(path));
     if (!seen.insert(place).second && place != "/dev/null") {
       throw usage_error(detail::concat("two outputs would both go to '", path, "'"));
+    }
+    for (const std::string& input : inputs) {
+      std::error_code missing;
+      if (std::filesystem::equivalent(input, path, missing) && !detail::is_stream(path)) {
+        throw usage_error(detail::concat("the output would overwrite the input '", input, "'"));
+      }
     }
     detail::prepare_output(path);
   }
@@ -45,12 +51,13 @@ void print(const std::string& text, bool aside) {
   }
 }
 
-bool print_in_colour(bool aside) { return detail::wants_colour(aside ? STDERR_FILENO : STDOUT_FILENO); }
+bool print_in_colour(bool aside) {
+  return detail::wants_colour(aside ? STDERR_FILENO : STDOUT_FILENO);
+}
 
 void publish(const detail::results& all, const detail::table& body, const output_paths& paths) {
   const bool aside = paths.uses_standard_output();
   print(detail::to_text(all, body, print_in_colour(aside)), aside);
-  if (!all.complete && all.context.command != "merge") return;  // older exports are worth more
   if (!paths.csv.empty()) detail::write_file(paths.csv, detail::to_csv(all));
   if (!paths.markdown.empty()) detail::write_file(paths.markdown, detail::to_markdown(all, body));
   if (!paths.benchmark_json.empty()) {

@@ -6,13 +6,13 @@
 namespace cuvette::cli {
 
 struct output_paths {
-  std::string json;
-  std::string csv;
-  std::string markdown;
-  std::string benchmark_json;
+  std::string json{};
+  std::string csv{};
+  std::string markdown{};
+  std::string benchmark_json{};
 
-  /// Throws `usage_error` if one cannot be written, or two are the same.
-  void prepare() const;
+  /// Throws `usage_error` if one cannot be written, two are the same, or one is among `inputs`.
+  void prepare(const std::vector<std::string>& inputs = {}) const;
 
   bool uses_standard_output() const;
 };

@@ -62,10 +62,12 @@ selection sweep_options::take_selection() {
   for (const std::string& name : names) {
     (name.ends_with(".cu") ? experiments.files : chosen.patterns).push_back(name);
   }
-  if (experiments.files.empty() && experiments.compile_flags.size() + experiments.link_flags.size() > 0) {
+  if (experiments.files.empty() &&
+      experiments.compile_flags.size() + experiments.link_flags.size() > 0) {
     throw usage_error("-I, -D, -L, -l and --flag apply to .cu files that are given by path");
   }
-  if (all || (chosen.patterns.empty() && !experiments.files.empty())) chosen.patterns.emplace_back("*");
+  if (all || (chosen.patterns.empty() && !experiments.files.empty()))
+    chosen.patterns.emplace_back("*");
   if (chosen.patterns.empty()) {
     throw usage_error("name an experiment or a .cu file, or give --all; 'cuvette list' shows them");
   }
@@ -74,11 +76,12 @@ selection sweep_options::take_selection() {
 
 int run_sweep(sweep_options& options, const sweep_steps& steps) {
   const selection chosen = options.take_selection();
-  options.output.prepare();
-  options.lab.output_to_stderr = options.output.uses_standard_output();
+  options.output.prepare(options.lab.experiments.files);
+  if (options.output.uses_standard_output()) options.lab.output = worker_output::to_stderr;
   laboratory lab(options.lab);
   plan sweep(lab.catalog, chosen, options.dispatch.job.mode, lab.context.emulated());
-  if (!lab.why_no_gpu.empty()) log::info(concat("emulating on the CPU, at small sizes: ", lab.why_no_gpu));
+  if (!lab.why_no_gpu.empty())
+    log::info(concat("emulating on the CPU, at small sizes: ", lab.why_no_gpu));
 
   results all{.context = describe_run(lab, options.dispatch.job), .cases = {}, .complete = false};
   const std::vector<std::string> keys = sweep.keys();
@@ -87,9 +90,11 @@ int run_sweep(sweep_options& options, const sweep_steps& steps) {
     all.context.shard->sweep = hexadecimal(hash_text(join(keys, "\n")));
     sweep.keep_shard(options.shard->index, options.shard->count);
   }
+  const plan whole = sweep;
   if (options.resume) {
     resume(options.output.json, all, sweep);
-    log::info(concat("resuming: ", counted(all.cases.size(), "case"), " done, ", sweep.case_count(), " to go"));
+    log::info(concat("resuming: ", counted(all.cases.size(), "case"), " done, ", sweep.case_count(),
+                     " to go"));
   }
   std::optional<results_writer> writer;
   if (!options.output.json.empty()) writer.emplace(options.output.json);
@@ -101,7 +106,7 @@ int run_sweep(sweep_options& options, const sweep_steps& steps) {
       all.cases.push_back(std::move(record));
       if (writer) writer->update(all);
     });
-    if (steps.annotate) steps.annotate(all, sweep);
+    if (steps.annotate) steps.annotate(all, whole);
     all.complete = true;
   } catch (...) {  // what has finished is still shown
     early_end = std::current_exception();
@@ -109,10 +114,13 @@ int run_sweep(sweep_options& options, const sweep_steps& steps) {
   }
   sort_like(all.cases, keys);
   if (writer) writer->finish(all);
-  publish(all, steps.tabulate(all, lab.catalog), options.output);
+  // After an early end, the exports of an older, whole run are worth more than these would be.
+  const output_paths only_json{.json = options.output.uses_standard_output() ? "-" : ""};
+  publish(all, steps.tabulate(all, lab.catalog), early_end ? only_json : options.output);
   if (!early_end) return exit_status(all);
   if (writer && !is_stream(options.output.json) && !all.cases.empty()) {
-    log::info(concat("the finished cases are in '", options.output.json, "'; --resume runs the rest"));
+    log::info(
+        concat("the finished cases are in '", options.output.json, "'; --resume runs the rest"));
   }
   std::rethrow_exception(early_end);
 }

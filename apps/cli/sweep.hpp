@@ -25,7 +25,8 @@ struct sweep_options {
 struct sweep_steps {
   /// Called once all cases have run, and may add to their records.
   std::function<void(detail::results&, const detail::plan&)> annotate{};
-  std::function<detail::table(const detail::results&, const std::vector<detail::experiment_info>&)> tabulate;
+  std::function<detail::table(const detail::results&, const std::vector<detail::experiment_info>&)>
+      tabulate;
 };
 
 /// Plans, runs, stores and shows a sweep. Returns the exit status.

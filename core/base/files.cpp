@@ -62,7 +62,7 @@ std::string system_failure(std::string_view action, const std::string& path) {
 
 std::string read_file(const std::string& path, std::size_t limit) {
   const descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat about {};
+  struct stat about{};
   if (!file || fstat(file.get(), &about) != 0) throw usage_error(system_failure("read", path));
   std::string text;
   char chunk[1 << 16];
@@ -75,8 +75,8 @@ std::string read_file(const std::string& path, std::size_t limit) {
       throw usage_error(system_failure("read", path));
     }
   }
-  throw usage_error(concat("'", path, "' is too large: the limit is ",
-                           format_bytes(static_cast<double>(limit))));
+  throw usage_error(
+      concat("'", path, "' is too large: the limit is ", format_bytes(static_cast<double>(limit))));
 }
 
 bool write_all(int file, std::string_view text) {
@@ -125,7 +125,7 @@ void write_file(const std::string& path, std::string_view text) {
   }
   const std::string target = resolve_links(path);
   const sibling_file draft(target);
-  struct stat old {};
+  struct stat old{};
   if (stat(target.c_str(), &old) == 0) fchmod(draft.get(), old.st_mode & 0777);
   if (!write_all(draft.get(), text) || fsync(draft.get()) != 0 ||
       std::rename(draft.path(), target.c_str()) != 0) {

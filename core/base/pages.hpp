@@ -13,7 +13,7 @@ class pages {
 
   std::byte* data() const { return mapping_.get() + margin_; }
 
- /// Speeds up the first touch of a large array that will be used in full.
+  /// Speeds up the first touch of a large array that will be used in full.
   void prefer_huge_pages() const;
 
  private:

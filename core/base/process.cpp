@@ -50,6 +50,12 @@ std::vector<std::string> merged_environment(const std::vector<std::string>& over
 
 }  // namespace
 
+void command::silence() {
+  static const descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+  redirections.insert(redirections.end(),
+                      {{nowhere.get(), STDOUT_FILENO}, {nowhere.get(), STDERR_FILENO}});
+}
+
 process::process(const command& what) {
   // The child may not allocate: another thread could hold the allocator's lock across the fork.
   command copy = what;
@@ -65,7 +71,8 @@ process::process(const command& what) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     const int report = fcntl(failure_out.get(), F_DUPFD_CLOEXEC, spare_descriptors);
-    for (auto& [from, to] : copy.redirections) from = fcntl(from, F_DUPFD_CLOEXEC, spare_descriptors);
+    for (auto& [from, to] : copy.redirections)
+      from = fcntl(from, F_DUPFD_CLOEXEC, spare_descriptors);
     for (const auto& [from, to] : copy.redirections) dup2(from, to);
     execvpe(words[0], words.data(), variables.data());
     const int cause = errno;

@@ -10,9 +10,12 @@
 namespace cuvette::detail {
 
 struct command {
-  std::vector<std::string> words;          ///< passed as they are: no shell reads them
-  std::vector<std::string> environment{};  ///< "NAME=VALUE" entries that override ours
+  std::vector<std::string> words;                   ///< passed as they are: no shell reads them
+  std::vector<std::string> environment{};           ///< "NAME=VALUE" entries that override ours
   std::vector<std::pair<int, int>> redirections{};  ///< {our descriptor, its number in the child}
+
+  /// Discards both standard output and standard error.
+  void silence();
 };
 
 /// A child process. It is killed with this object, or when the thread that started it dies.
@@ -24,7 +27,6 @@ class process {
   process& operator=(const process&) = delete;
   ~process();
 
-  pid_t id() const { return id_; }
   void kill(int signal) const;
 
   /// Waits for the end. Returns the exit status, or minus the signal that killed it.

@@ -76,6 +76,18 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return text;
 }
 
+std::string to_lower(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
+std::string shell_quoted(const std::string& word) {
+  const bool plain = !word.empty() &&
+                     to_lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-./") ==
+                         std::string::npos;
+  return plain ? word : concat('\'', replace_all(word, "'", R"('\'')"), '\'');
+}
+
 std::string printable(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](unsigned char c) { return c < 0x20 || c == 0x7F; }, ' ');

@@ -38,6 +38,11 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::string_view trim(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 
+std::string to_lower(std::string text);
+
+/// One word for a POSIX shell, whatever it holds.
+std::string shell_quoted(const std::string& word);
+
 /// Replaces control characters, so that a name can neither break a line nor drive a terminal.
 std::string printable(std::string_view text);
 

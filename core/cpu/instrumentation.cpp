@@ -40,8 +40,8 @@ void __tsan_vptr_update(void* /*slot*/, void* /*value*/) {}
 void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 void __tsan_atomic_signal_fence(int /*order*/) {}
 
-#define CUVETTE_HOOK(kind, size)                                \
-  void __tsan_##kind##size(const void* address) {               \
+#define CUVETTE_HOOK(kind, size)                                 \
+  void __tsan_##kind##size(const void* address) {                \
     report(address, size, access_kind::kind, CUVETTE_CALL_SITE); \
   }
 #define CUVETTE_HOOKS(size)         \
@@ -85,32 +85,32 @@ void __ubsan_handle_type_mismatch_v1(const type_mismatch* mismatch, std::uintptr
 }
 
 // The host code beside the kernels uses these, in std::atomic, std::shared_ptr and local statics.
-#define CUVETTE_FETCH(bits, T, name)                                       \
+#define CUVETTE_FETCH(bits, T, name)                                         \
   T __tsan_atomic##bits##_fetch_##name(T* address, T value, int /*order*/) { \
-    return __atomic_fetch_##name(address, value, __ATOMIC_SEQ_CST);        \
+    return __atomic_fetch_##name(address, value, __ATOMIC_SEQ_CST);          \
   }
-#define CUVETTE_COMPARE(bits, T, strength)                                                       \
-  bool __tsan_atomic##bits##_compare_exchange_##strength(T* address, T* expected, T value, int,  \
-                                                         int) {                                  \
-    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST,        \
-                                       __ATOMIC_SEQ_CST);                                        \
+#define CUVETTE_COMPARE(bits, T, strength)                                                      \
+  bool __tsan_atomic##bits##_compare_exchange_##strength(T* address, T* expected, T value, int, \
+                                                         int) {                                 \
+    return __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST,       \
+                                       __ATOMIC_SEQ_CST);                                       \
   }
-#define CUVETTE_ATOMICS(bits, T)                                        \
-  T __tsan_atomic##bits##_load(const T* address, int /*order*/) {       \
-    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                  \
-  }                                                                     \
+#define CUVETTE_ATOMICS(bits, T)                                         \
+  T __tsan_atomic##bits##_load(const T* address, int /*order*/) {        \
+    return __atomic_load_n(address, __ATOMIC_SEQ_CST);                   \
+  }                                                                      \
   void __tsan_atomic##bits##_store(T* address, T value, int /*order*/) { \
-    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                 \
-  }                                                                     \
+    __atomic_store_n(address, value, __ATOMIC_SEQ_CST);                  \
+  }                                                                      \
   T __tsan_atomic##bits##_exchange(T* address, T value, int /*order*/) { \
-    return __atomic_exchange_n(address, value, __ATOMIC_SEQ_CST);       \
-  }                                                                     \
-  CUVETTE_FETCH(bits, T, add)                                           \
-  CUVETTE_FETCH(bits, T, sub)                                           \
-  CUVETTE_FETCH(bits, T, and)                                           \
-  CUVETTE_FETCH(bits, T, or)                                            \
-  CUVETTE_FETCH(bits, T, xor)                                           \
-  CUVETTE_COMPARE(bits, T, strong)                                      \
+    return __atomic_exchange_n(address, value, __ATOMIC_SEQ_CST);        \
+  }                                                                      \
+  CUVETTE_FETCH(bits, T, add)                                            \
+  CUVETTE_FETCH(bits, T, sub)                                            \
+  CUVETTE_FETCH(bits, T, and)                                            \
+  CUVETTE_FETCH(bits, T, or)                                             \
+  CUVETTE_FETCH(bits, T, xor)                                            \
+  CUVETTE_COMPARE(bits, T, strong)                                       \
   CUVETTE_COMPARE(bits, T, weak)
 
 CUVETTE_ATOMICS(8, std::uint8_t)

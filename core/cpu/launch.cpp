@@ -1,6 +1,7 @@
 #include "cpu/launch.hpp"
 
 #include <cuvette/device.hpp>
+#include <cuvette/error.hpp>
 
 #include <mutex>
 
@@ -8,26 +9,63 @@
 #include "cpu/instrumentation.hpp"
 #include "cpu/scheduler.hpp"
 #include "cpu/symbols.hpp"
+#include "cpu/tracer/tracer.hpp"
 #include "device/instruments.hpp"
 
 /// Work is done when it is queued, so a stream holds nothing.
 struct CUstream_st {};  // NOLINT(readability-identifier-naming)
 
 namespace cuvette {
-namespace detail {
 namespace {
 
-const cpu::observer_factory* chosen_factory = nullptr;
+// A few multiprocessors, so that a grid sized by their number has several blocks.
+constinit device_properties emulated{.name = "CPU emulation", .multiprocessors = 4};
 
 }  // namespace
 
-void cpu::observe_launches(const observer_factory& factory, const std::function<void()>& work) {
-  struct restore {
-    const observer_factory* previous;
-    ~restore() { chosen_factory = previous; }
-  };
-  const restore at_exit{std::exchange(chosen_factory, &factory)};
+namespace detail {
+namespace {
+
+struct tracing {
+  explicit tracing(const backend::trace_options& chosen) : options(chosen) { current = this; }
+  tracing(const tracing&) = delete;
+  tracing& operator=(const tracing&) = delete;
+  ~tracing() { current = nullptr; }
+
+  static constinit inline tracing* current = nullptr;
+
+  const backend::trace_options& options;
+  std::vector<launch_trace> launches;
+};
+
+}  // namespace
+
+void backend::emulate_multiprocessors(int count) { emulated.multiprocessors = count; }
+
+std::vector<launch_trace> backend::trace(const trace_options& options,
+                                         const std::function<void()>& work) {
+  if (!cpu::instrumented()) throw error("only the instrumented build can trace a launch");
+  tracing session(options);
   work();
+  return std::move(session.launches);
+}
+
+bool cpu::trace_transfer(const void* from, std::size_t bytes) {
+  if (tracing::current == nullptr) return true;
+  const auto size = static_cast<double>(bytes);
+  const traffic all{.bytes = size,
+                    .sectors = size / sector_bytes,
+                    .bursts = size / burst_bytes,
+                    .lines = size / line_bytes,
+                    .stretches = size / stretch_bytes};
+  launch_trace& transfer = tracing::current->launches.emplace_back();
+  transfer.buffers.push_back({.name = "destination", .size = size, .writes = all});
+  if (from != nullptr) transfer.buffers.push_back({.name = "source", .size = size, .reads = all});
+
+  constexpr std::size_t largest = std::size_t{16} << 20;
+  if (bytes > largest) return false;
+  tracing::current->options.before_access(reinterpret_cast<std::uintptr_t>(from), bytes);
+  return true;
 }
 
 kernel_resources backend::inspect(const erased_kernel& kernel) {
@@ -42,8 +80,9 @@ void backend::launch(const erased_kernel& kernel, const geometry& shape, void** 
   static std::mutex one_at_a_time;  // threadIdx and the fibers are shared by all host threads
   const std::scoped_lock locked(one_at_a_time);
   std::unique_ptr<cpu::observer> watcher;
-  if (chosen_factory != nullptr) {
-    watcher = (*chosen_factory)(shape);
+  if (tracing* session = tracing::current) {
+    watcher =
+        std::make_unique<cpu::tracer>(shape, session->options, session->launches.emplace_back());
   } else if (cpu::instrumented()) {
     watcher = std::make_unique<cpu::checker>(shape);
   }
@@ -57,11 +96,6 @@ void backend::destroy_stream(CUstream_st* handle) noexcept { delete handle; }
 
 void stream_view::synchronize() const {}
 void synchronize() {}
-
-const device_properties& device() {
-  // A few multiprocessors, so that a grid sized by their number has several blocks.
-  static constexpr device_properties emulated{.name = "CPU emulation", .multiprocessors = 4};
-  return emulated;
-}
+const device_properties& device() { return emulated; }
 
 }  // namespace cuvette

@@ -1,15 +1,11 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-
-#include "cpu/observer.hpp"
+#include <cstddef>
 
 namespace cuvette::detail::cpu {
 
-using observer_factory = std::function<std::unique_ptr<observer>(const geometry&)>;
-
-/// Runs `work` with every launch watched by an observer from `factory`, instead of the checker.
-void observe_launches(const observer_factory& factory, const std::function<void()>& work);
+/// While launches are traced, records a copy, or a fill if `from` is null. Returns whether it is
+/// still to be carried out, which a large one is not.
+bool trace_transfer(const void* from, std::size_t bytes);
 
 }  // namespace cuvette::detail::cpu

@@ -12,6 +12,7 @@
 #include "base/pages.hpp"
 #include "base/text.hpp"
 #include "cpu/instrumentation.hpp"
+#include "cpu/launch.hpp"
 #include "cpu/symbols.hpp"
 #include "device/instruments.hpp"
 
@@ -114,11 +115,11 @@ void backend::label(const void* allocation, const std::string& name, std::size_t
 }
 
 void backend::copy(void* to, const void* from, std::size_t bytes, stream_view /*on*/) {
-  if (bytes != 0) std::memmove(to, from, bytes);
+  if (bytes != 0 && cpu::trace_transfer(from, bytes)) std::memmove(to, from, bytes);
 }
 
 void backend::set_bytes(void* to, unsigned char value, std::size_t bytes, stream_view /*on*/) {
-  if (bytes != 0) std::memset(to, value, bytes);
+  if (bytes != 0 && cpu::trace_transfer(nullptr, bytes)) std::memset(to, value, bytes);
 }
 
 }  // namespace cuvette::detail

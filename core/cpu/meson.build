@@ -12,6 +12,8 @@ cpu_library = static_library(
   'scheduler.cpp',
   'symbols.cpp',
   'texture.cpp',
+  'tracer/footprint.cpp',
+  'tracer/tracer.cpp',
   'warp.cpp',
   dependencies: [fibers, declare_dependency(include_directories: cpu_public)],
   kwargs: library_options,

@@ -31,7 +31,9 @@ struct memory_access {
   int thread;  ///< linear, within its block
 
   bool atomic() const { return kind >= access_kind::atomic_update; }
-  bool reads_only() const { return kind == access_kind::read || kind == access_kind::volatile_read; }
+  bool reads_only() const {
+    return kind == access_kind::read || kind == access_kind::volatile_read;
+  }
 };
 
 /// Watches one launch of instrumented code. An exception from any member ends the launch.

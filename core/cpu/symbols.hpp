@@ -23,10 +23,10 @@ struct address_range {
 };
 
 struct program_layout {
-  address_range image;             ///< code, constants and global variables
-  address_range thread_storage;    ///< of the calling host thread
-  std::vector<variable> globals;   ///< by address
-  std::vector<variable> shared;    ///< by address, in `thread_storage`
+  address_range image;            ///< code, constants and global variables
+  address_range thread_storage;   ///< of the calling host thread
+  std::vector<variable> globals;  ///< by address
+  std::vector<variable> shared;   ///< by address, in `thread_storage`
 };
 
 const program_layout& layout();

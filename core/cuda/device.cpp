@@ -71,7 +71,9 @@ backend::identity backend::identify() {
           .runtime = version_text(cudaRuntimeGetVersion),
           .memory_bytes = p.totalGlobalMem,
           .peak_bandwidth = 2 * memory_khz * 1e3 * p.memoryBusWidth / 8 / 1e9,
-          .clock_ghz = attribute(cudaDevAttrClockRate) / 1e6};
+          .clock_ghz = attribute(cudaDevAttrClockRate) / 1e6,
+          .blocks_per_multiprocessor = p.maxBlocksPerMultiProcessor,
+          .shared_bytes_per_multiprocessor = p.sharedMemPerMultiprocessor};
 }
 
 std::vector<std::string> backend::disturbances() {

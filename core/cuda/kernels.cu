@@ -12,7 +12,8 @@ constexpr int block = 256;
 
 geometry filling_the_device() { return {.grid = device().multiprocessors * 8, .block = block}; }
 
-// It evicts by reading. After a memset, the timed kernel would pay for writing the dirty lines back.
+// It evicts by reading. After a memset, the timed kernel would pay for writing the dirty lines
+// back.
 __global__ void cuvette_timing_prelude(span<uint4> zeros, long long cycles) {
   const long long start = clock64();
   unsigned seen = 0;

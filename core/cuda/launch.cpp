@@ -69,6 +69,13 @@ void check_foreign_launches() {
   check(status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status);
 }
 
+std::vector<launch_trace> trace(const trace_options& /*options*/,
+                                const std::function<void()>& /*work*/) {
+  refuse("launches are traced on the CPU");
+}
+
+void emulate_multiprocessors(int /*count*/) { refuse("launches are traced on the CPU"); }
+
 void in_profiler_range(const std::string& name, const std::function<void()>& work) {
   struct range {
     explicit range(const char* text) { nvtxRangePushA(text); }

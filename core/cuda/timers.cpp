@@ -8,8 +8,7 @@ namespace cuvette::detail {
 namespace {
 
 bool& cupti_works() {
-  static bool works =
-      environment("CUVETTE_TIMER") != "events" && !backend::accesses_are_checked();
+  static bool works = environment("CUVETTE_TIMER") != "events" && !backend::accesses_are_checked();
   return works;
 }
 

@@ -1,6 +1,7 @@
 #include <cuvette/error.hpp>
 #include <cuvette/field_layout.hpp>
 
+#include <algorithm>
 #include <numeric>
 
 #include "base/text.hpp"
@@ -43,11 +44,18 @@ field_layout::field_layout(const field_shape& shape, std::size_t element_size) :
   const auto padded = [&](std::int64_t side) {
     return static_cast<double>(side) + 2 * static_cast<double>(ghosts);
   };
+  constexpr double longest = 4e9;  // leaves an accessor's 32 bits room for a last, surplus block
+  if (std::max({padded(size.x), padded(size.y), padded(size.z)}) > longest) {
+    throw launch_error(
+        concat("a field of ", describe(interior()), " has a side of over 4e9 cells"));
+  }
   if ((padded(size.x) + row_alignment) * (padded(size.y) + 1) * (padded(size.z) + 1) *
-          shape.components > 0x1p56) {
+          shape.components >
+      0x1p56) {
     throw launch_error(concat("a field of ", describe(interior()), " does not fit in memory"));
   }
-  const auto step = static_cast<std::int64_t>(row_alignment / std::gcd(row_alignment, element_size));
+  const auto step =
+      static_cast<std::int64_t>(row_alignment / std::gcd(row_alignment, element_size));
   const auto align = [&](std::int64_t count) { return ceil_div(count, step) * step; };
   const extent all = grown(size, ghosts).size;
   const bool interleaved = shape.order == field_order::components_contiguous;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/launch_trace.hpp"
 #include "device/limits.hpp"
 
 // The part of the backend interface that only the experiment engine uses.
@@ -20,6 +21,8 @@ struct identity {
   std::size_t memory_bytes = 0;
   double peak_bandwidth = 0;  ///< of DRAM in GB/s, from its clock and bus width
   double clock_ghz = 0;
+  int blocks_per_multiprocessor = 0;
+  std::size_t shared_bytes_per_multiprocessor = 0;
 };
 
 identity identify();
@@ -65,6 +68,16 @@ const char* timer_name(bool single_kernel);
 
 /// Conditions that spoil measurements at this moment, each with advice.
 std::vector<std::string> disturbances();
+
+struct trace_options {
+  /// Called before bytes of global memory are first read or written by a block.
+  std::function<void(std::uintptr_t address, std::size_t size)> before_access;
+};
+
+/// Runs `work` with only a sample of each launch's blocks, and returns what they did. These two
+/// throw on any backend but the instrumented CPU.
+std::vector<launch_trace> trace(const trace_options& options, const std::function<void()>& work);
+void emulate_multiprocessors(int count);
 
 /// Runs `work` inside a named range that a profiler can select.
 void in_profiler_range(const std::string& name, const std::function<void()>& work);

@@ -14,7 +14,8 @@ void require_valid_texture(const texture_description& texture, std::size_t texel
                               ": its size is from 1 to ", to_string(limit)));
   }
   if (static_cast<std::size_t>(size.count()) != texels) {
-    throw usage_error(concat("a texture of ", to_string(size), " needs ", size.count(), " texels, not ", texels));
+    throw usage_error(
+        concat("a texture of ", to_string(size), " needs ", size.count(), " texels, not ", texels));
   }
 }
 

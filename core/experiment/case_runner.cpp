@@ -39,7 +39,8 @@ case_runner::case_runner(const problem& live, problem_data& data, case_list& cas
     : live_(live), data_(data), cases_(cases), options_(options), on_(on), shapes_(cases.size()) {}
 
 void case_runner::run() {
-  for (const std::size_t index : cases_.open()) attempt(index, "a launch hook", [&] { plan(index); });
+  for (const std::size_t index : cases_.open())
+    attempt(index, "a launch hook", [&] { plan(index); });
   if (cases_.open().empty()) return;
   if (live_.hooks().arguments == nullptr) {
     for (const std::size_t index : cases_.open()) {
@@ -59,11 +60,13 @@ void case_runner::run() {
   if (options_.mode == job_mode::run) measure(cases_.open());
   if (options_.mode == job_mode::tune) tune();
   if (options_.mode == job_mode::profile) {
-    for (const std::size_t index : cases_.open()) attempt(index, "a launch", [&] { profile(index); });
+    for (const std::size_t index : cases_.open())
+      attempt(index, "a launch", [&] { profile(index); });
   }
 }
 
-void case_runner::attempt(std::size_t index, const char* step, const std::function<void()>& action) {
+void case_runner::attempt(std::size_t index, const char* step,
+                          const std::function<void()>& action) {
   cases_.begin({index}, step);
   try {
     action();
@@ -86,8 +89,8 @@ void case_runner::plan(std::size_t index) {
   shapes_[index] = *shape;
   case_record& record = cases_.record(index);
   record.state = data_.verifiable() ? status::ok : status::unchecked;
-  record.bytes = data_.bytes_moved();
-  record.flops = data_.flops();
+  record.bytes = live_.bytes_moved(data_.device_args()).value_or(data_.least_bytes_moved());
+  record.flops = live_.flops(data_.device_args());
   const variant_entry& variant = live_.variant(cases_.request(index).variant);
   if (variant.on_host) return;
 
@@ -164,7 +167,8 @@ std::optional<std::size_t> case_runner::fixed_repetitions() const {
   return count;
 }
 
-std::optional<std::size_t> case_runner::baseline_of(std::size_t index, const index_list& among) const {
+std::optional<std::size_t> case_runner::baseline_of(std::size_t index,
+                                                    const index_list& among) const {
   const case_request& own = cases_.request(index);
   const auto found = std::ranges::find_if(among, [&](std::size_t other) {
     const case_request& theirs = cases_.request(other);

@@ -34,8 +34,9 @@ struct variant_info {
 struct experiment_info {
   std::string name;
   std::string description;
-  std::string stem;  ///< of its file
+  std::string stem;           ///< of its file
   std::int64_t cpu_size = 0;  ///< replaces the initial `n` in emulation
+  bool has_args = false;
   std::vector<axis_info> axes;
   std::vector<variant_info> variants;  ///< the baseline first
 };
@@ -46,8 +47,9 @@ struct job_options {
   job_mode mode = job_mode::run;
   std::uint64_t seed = 1;
   bool cold_cache = true;
-  double precision = 0.001;     ///< sampling ends once the median is known within this share
+  double precision = 0.001;      ///< sampling ends once the median is known within this share
   double budget_seconds = 0.02;  ///< or once a case has had this long
+  int multiprocessors = 1;       ///< of the GPU that a trace is for
 };
 
 struct case_request {

@@ -47,7 +47,8 @@ std::string text_at(const buffer_info& buffer, const void* data, std::size_t ind
 bool holds_pattern(const buffer_info& buffer, const void* data, std::size_t index,
                    std::uint64_t pattern) {
   for (std::size_t i = index * buffer.scalar.size; i < (index + 1) * buffer.scalar.size; ++i) {
-    if (load<std::uint8_t>(data, i) != static_cast<std::uint8_t>(pattern >> i % 8 * 8)) return false;
+    if (load<std::uint8_t>(data, i) != static_cast<std::uint8_t>(pattern >> i % 8 * 8))
+      return false;
   }
   return true;
 }
@@ -99,6 +100,13 @@ buffer_info::buffer_info(const buffer_spec& spec)
   if (spec.field != nullptr) field = *spec.field;
 }
 
+double buffer_info::least_traffic() const {
+  if (role == buffer_role::scratch) return 0;
+  const std::size_t elements =
+      field ? field->shape().size.count() * field->shape().components : count;
+  return static_cast<double>(elements * element_size) * (role == buffer_role::inout ? 2 : 1);
+}
+
 std::string buffer_info::place(std::size_t index) const {
   const std::size_t lanes = element_size / scalar.size;
   const std::string lane = lanes > 1 ? concat('.', "xyzw"[index % lanes % 4]) : "";
@@ -138,7 +146,8 @@ tolerance choose_tolerance(const buffer_info& buffer, const void* expected,
   if (!is_real(buffer.scalar)) return {};
   if (inputs.chosen && !inputs.chosen->absolute_from_data) return inputs.chosen->value;
   const double magnitude = typical_magnitude(buffer, expected);
-  if (inputs.chosen) return {inputs.chosen->value.relative, inputs.chosen->value.relative * magnitude};
+  if (inputs.chosen)
+    return {inputs.chosen->value.relative, inputs.chosen->value.relative * magnitude};
 
   const auto outputs = static_cast<double>(buffer.scalars());
   const double depth = std::max(inputs.operations / outputs, 1.0);
@@ -147,7 +156,8 @@ tolerance choose_tolerance(const buffer_info& buffer, const void* expected,
   double absolute = relative * magnitude;
   if (outputs < 64) {  // these few may all be small by cancellation, and so hide the true scale
     const double from_inputs = relative * inputs.input_magnitude * std::sqrt(depth);
-    absolute = std::max(absolute, std::min(from_inputs, std::min(128 * relative, 0.25) * magnitude));
+    absolute =
+        std::max(absolute, std::min(from_inputs, std::min(128 * relative, 0.25) * magnitude));
     if (depth > 64) absolute = std::min(absolute, std::max(relative, 0.004) * magnitude);
   }
   return {relative, absolute};
@@ -173,8 +183,9 @@ std::string find_flaw_in_reference(const buffer_info& buffer, const void* expect
   if (!(allowed.relative >= 0 && allowed.absolute >= 0)) {
     return concat("the tolerance of '", buffer.name, "' is negative or NaN");
   }
-  const bool zeros_fail = any_real(
-      buffer, expected, [&](double value) { return !std::isnan(value) && !close(0, value, allowed); });
+  const bool zeros_fail = any_real(buffer, expected, [&](double value) {
+    return !std::isnan(value) && !close(0, value, allowed);
+  });
   if (!zeros_fail && typical_magnitude(buffer, expected) > 0) {
     return concat("the tolerance (relative ", allowed.relative, ", absolute ", allowed.absolute,
                   ") is refused: all zeros would pass for '", buffer.name, "'");
@@ -208,7 +219,8 @@ std::string find_mismatch(const buffer_info& buffer, const void* got, const void
       });
     });
   } else {
-    wrong = find_different(buffer, got, expected, [&](std::size_t i) { return !left_out_by_both(i); });
+    wrong =
+        find_different(buffer, got, expected, [&](std::size_t i) { return !left_out_by_both(i); });
   }
   if (wrong.count == 0) return "";
   const std::size_t first = wrong.first;
@@ -219,7 +231,8 @@ std::string find_mismatch(const buffer_info& buffer, const void* got, const void
 }
 
 std::string find_changed_input(const buffer_info& buffer, const void* got, const void* original) {
-  const matches_found changed = find_different(buffer, got, original, [](std::size_t) { return true; });
+  const matches_found changed =
+      find_different(buffer, got, original, [](std::size_t) { return true; });
   if (changed.count == 0) return "";
   return concat("the input ", buffer.place(changed.first), " was changed (",
                 share(buffer, changed.count), "; got ", text_at(buffer, got, changed.first),

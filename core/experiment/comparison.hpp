@@ -18,6 +18,14 @@ struct buffer_info {
   std::size_t bytes() const { return count * element_size; }
   std::size_t scalars() const { return bytes() / scalar.size; }
 
+  bool starts_with_data() const {
+    return role != buffer_role::output && role != buffer_role::scratch;
+  }
+  bool is_result() const { return role != buffer_role::input && role != buffer_role::scratch; }
+
+  /// The bytes that a launch has to move: inputs and outputs once, and inout twice.
+  double least_traffic() const;
+
   /// "out[5]", "out[5].y" or "out(1, 2, 3)", from the index of a scalar.
   std::string place(std::size_t index) const;
 

@@ -34,13 +34,17 @@ std::string value_name(std::string_view signature) {
 
 std::string element_type_name(std::string_view signature) {
   const std::string name = type_name(signature);
-  const std::pair<const char*, const char*> shorter[] = {
-      {"__half", "half"},          {"__nv_bfloat16", "bfloat16"},
-      {"signed char", "int8"},     {"unsigned char", "uint8"},
-      {"short int", "int16"},      {"short unsigned int", "uint16"},
-      {"unsigned int", "unsigned"}, {"long int", "int64"},
-      {"long long int", "int64"},  {"long unsigned int", "uint64"},
-      {"long long unsigned int", "uint64"}};
+  const std::pair<const char*, const char*> shorter[] = {{"__half", "half"},
+                                                         {"__nv_bfloat16", "bfloat16"},
+                                                         {"signed char", "int8"},
+                                                         {"unsigned char", "uint8"},
+                                                         {"short int", "int16"},
+                                                         {"short unsigned int", "uint16"},
+                                                         {"unsigned int", "unsigned"},
+                                                         {"long int", "int64"},
+                                                         {"long long int", "int64"},
+                                                         {"long unsigned int", "uint64"},
+                                                         {"long long unsigned int", "uint64"}};
   for (const auto& [full, brief] : shorter) {
     if (name == full) return brief;
   }
@@ -137,6 +141,7 @@ void add_hooks(description& to, const hooks_entry& entry) {
     to.info.axes.push_back({.name = type_axis, .kind = axis_kind::name, .initial = type});
   }
   if (typed) to.info.axes.back().choices.push_back(type);
+  to.info.has_args = entry.arguments != nullptr;
   to.types.push_back({type, entry, {}});
 }
 
@@ -150,7 +155,8 @@ void add_variant(description& to, const variant_entry& entry,
                        .takes_blocksize = !entry.on_host && !entry.fixes_blocksize};
   if (!constants.empty()) variant.name.resize(variant.name.find('<'));
   if (entry.name != nullptr) variant.name = entry.name;
-  for (const constant_entry& each : constants) variant.constants.emplace_back(each.name, each.value);
+  for (const constant_entry& each : constants)
+    variant.constants.emplace_back(each.name, each.value);
   to.info.variants.push_back(std::move(variant));
 }
 

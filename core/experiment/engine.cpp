@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "experiment/case_runner.hpp"
+#include "experiment/tracing.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -21,19 +22,17 @@ const char* reason_to_skip(const description& experiment, const job& work, std::
                                                                                : nullptr;
 }
 
-void run_problem(const problem& live, case_list& cases, const job_options& options) {
-  // A blocking stream, so that hooks which use the default stream are ordered with the launches.
-  static const stream queue;
-  problem_data data(live, options.seed, queue);
+void between_setup_and_teardown(const problem& live, const void* args, case_list& cases,
+                                const std::function<void()>& work) {
   const auto teardown = [&] {
-    live.hooks().teardown(live.self(), data.device_args());
+    live.hooks().teardown(live.self(), args);
     synchronize();
   };
   try {
     cases.begin(cases.open(), "setup");
-    live.hooks().setup(live.self(), data.device_args());
+    live.hooks().setup(live.self(), args);
     synchronize();
-    case_runner(live, data, cases, options, queue).run();
+    work();
   } catch (...) {
     try {
       teardown();
@@ -43,6 +42,20 @@ void run_problem(const problem& live, case_list& cases, const job_options& optio
   }
   cases.begin(cases.open(), "teardown");
   teardown();
+}
+
+void run_problem(const problem& live, case_list& cases, const job_options& options) {
+  if (options.mode == job_mode::trace) {
+    lazy_data data(live, options.seed);
+    between_setup_and_teardown(live, data.device_args(), cases,
+                               [&] { trace_cases(live, data, cases); });
+    return;
+  }
+  // A blocking stream, so that hooks which use the default stream are ordered with the launches.
+  static const stream queue;
+  problem_data data(live, options.seed, queue);
+  between_setup_and_teardown(live, data.device_args(), cases,
+                             [&] { case_runner(live, data, cases, options, queue).run(); });
 }
 
 }  // namespace
@@ -57,6 +70,7 @@ void run_job(const description& experiment, const job& work, const job_options& 
     }
   }
   if (cases.open().empty()) return;
+  if (options.mode == job_mode::trace) backend::emulate_multiprocessors(options.multiprocessors);
   {
     const problem live(experiment, work.params, existing);
     cases.begin(cases.open(), "preparing the data");

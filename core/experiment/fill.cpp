@@ -43,7 +43,8 @@ void generate_reals(const buffer_spec& spec, void* data, std::size_t begin, std:
   generate<T>(data, begin, end, key, [=](std::uint64_t bits) {
     const double unit = static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
     const auto value = static_cast<T>(low + unit * (high - low));
-    return static_cast<double>(value) < high ? value : static_cast<T>(low);  // rounding can reach it
+    return static_cast<double>(value) < high ? value
+                                             : static_cast<T>(low);  // rounding can reach it
   });
 }
 
@@ -78,7 +79,8 @@ void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t b
     return;
   }
   if (spec.scalar.kind == number_kind::opaque) {
-    throw error(concat("'", spec.name, "' holds structs, which cannot be filled at random; give it "
+    throw error(concat("'", spec.name,
+                       "' holds structs, which cannot be filled at random; give it "
                        "a function of the index"));
   }
   if (spec.has_range && !(spec.low < spec.high && std::isfinite(spec.high - spec.low))) {

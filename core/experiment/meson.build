@@ -6,9 +6,11 @@ experiment_library = static_library(
   'engine.cpp',
   'fill.cpp',
   'guarded_buffer.cpp',
+  'lazy_data.cpp',
   'problem.cpp',
   'problem_data.cpp',
   'sampler.cpp',
   'scalars.cpp',
+  'tracing.cpp',
   kwargs: library_options,
 )

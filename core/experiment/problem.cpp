@@ -11,7 +11,8 @@ constexpr int default_blocksize = 256;
 int current_blocksize = default_blocksize;
 
 void select_blocksize(const case_request& request) {
-  current_blocksize = request.blocksize != 0 ? static_cast<int>(request.blocksize) : default_blocksize;
+  current_blocksize =
+      request.blocksize != 0 ? static_cast<int>(request.blocksize) : default_blocksize;
 }
 
 void leave_alone(void* /*self*/) {}
@@ -59,6 +60,15 @@ std::optional<geometry> problem::plan(const case_request& request, const void* a
   }
   shape.shared_bytes = entry.shared_bytes(self(), args, shape.block);
   return shape;
+}
+
+std::optional<double> problem::bytes_moved(const void* args) const {
+  if (hooks().bytes_moved == nullptr) return std::nullopt;
+  return hooks().bytes_moved(self(), args);
+}
+
+double problem::flops(const void* args) const {
+  return hooks().flops != nullptr ? hooks().flops(self(), args) : 0;
 }
 
 void problem::launch(const case_request& request, const geometry& shape, void* args,

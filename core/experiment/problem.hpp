@@ -39,6 +39,10 @@ class problem {
   /// The case's launch geometry, or nothing if its variant's `feasible` rules it out.
   std::optional<geometry> plan(const case_request& request, const void* args) const;
 
+  /// What the hooks of these names give; without them, nothing and 0.
+  std::optional<double> bytes_moved(const void* args) const;
+  double flops(const void* args) const;
+
   /// Queues one launch of a case.
   void launch(const case_request& request, const geometry& shape, void* args, stream_view on) const;
 

@@ -28,15 +28,6 @@ void require_fit(double needed, std::size_t free, const char* memory) {
 
 }  // namespace
 
-double least_traffic(const buffer_info& buffer) {
-  if (buffer.role == buffer_role::scratch) return 0;
-  const auto elements = static_cast<double>(
-      buffer.field ? buffer.field->shape().size.count() * buffer.field->shape().components
-                   : buffer.count);
-  return elements * static_cast<double>(buffer.element_size) *
-         (buffer.role == buffer_role::inout ? 2 : 1);
-}
-
 problem_data::buffer::buffer(const buffer_spec& spec)
     : info(spec),
       own_comparison(spec.compare),
@@ -48,19 +39,12 @@ problem_data::buffer::buffer(const buffer_spec& spec)
   for (const pages* each : {&initial, &expected, &got}) each->prefer_huge_pages();
 }
 
-bool problem_data::buffer::starts_with_data() const {
-  return info.role != buffer_role::output && info.role != buffer_role::scratch;
-}
-
-bool problem_data::buffer::is_result() const {
-  return info.role != buffer_role::input && info.role != buffer_role::scratch;
-}
-
 problem_data::problem_data(const problem& source, std::uint64_t seed, stream_view on)
     : source_(source), on_(on) {
   source.arguments([&](std::size_t, const buffer_spec& spec) {
     // The name seeds the data, so two inputs of one name would be equal unnoticed.
-    if (std::ranges::any_of(buffers_, [&](const buffer& each) { return each.info.name == spec.name; })) {
+    if (std::ranges::any_of(buffers_,
+                            [&](const buffer& each) { return each.info.name == spec.name; })) {
       throw error(concat("two buffers are named '", spec.name, "'"));
     }
     return buffers_.emplace_back(spec).initial.data();
@@ -70,14 +54,14 @@ problem_data::problem_data(const problem& source, std::uint64_t seed, stream_vie
     buffer& each = matching(index, spec);
     const std::size_t bytes = each.info.bytes();
     std::byte* memory = each.device.emplace(each.info).data();
-    if (each.starts_with_data()) {
+    if (each.info.starts_with_data()) {
       fill(spec, seed, each.initial.data(), 0, spec.count);
       backend::upload(memory, each.initial.data(), bytes);
     } else {
       backend::fill_pattern(memory, poison, bytes, on);
     }
     if (each.info.role == buffer_role::input) each.accepted = {checksum(each)};
-    if (each.starts_with_data() && each.is_result()) {
+    if (each.info.starts_with_data() && each.info.is_result()) {
       each.pristine = allocation(backend::allocate(bytes));
       backend::copy(each.pristine.get(), memory, bytes, on);
     }
@@ -91,8 +75,8 @@ void problem_data::require_room() const {
   double on_host = 0;
   for (const buffer& each : buffers_) {
     const auto bytes = static_cast<double>(each.info.bytes());
-    on_device += each.starts_with_data() && each.is_result() ? 2 * bytes : bytes;
-    on_host += (each.starts_with_data() ? bytes : 0) + (each.is_result() ? 2 * bytes : 0);
+    on_device += each.info.starts_with_data() && each.info.is_result() ? 2 * bytes : bytes;
+    on_host += (each.info.starts_with_data() ? bytes : 0) + (each.info.is_result() ? 2 * bytes : 0);
   }
   constexpr double never_a_concern = 64 << 20;  // asking costs more than a small case
   if (on_device < never_a_concern) return;
@@ -120,24 +104,25 @@ std::string problem_data::compute_reference() {
   tolerance_inputs inputs{.operations = 0, .input_magnitude = 0, .chosen = {}};
   const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
     buffer& each = matching(index, spec);
-    if (each.starts_with_data()) {
+    if (each.info.starts_with_data()) {
       inputs.operations += static_cast<double>(each.info.scalars());
       inputs.input_magnitude =
           std::max(inputs.input_magnitude, typical_magnitude(each.info, each.initial.data()));
     }
-    if (!each.is_result()) return each.initial.data();
-    repeat_pattern(each.expected.data(), poison, each.info.bytes());  // faults pages in, in parallel
-    if (each.starts_with_data()) {
+    if (!each.info.is_result()) return each.initial.data();
+    repeat_pattern(each.expected.data(), poison,
+                   each.info.bytes());  // faults pages in, in parallel
+    if (each.info.starts_with_data()) {
       std::memcpy(each.expected.data(), each.initial.data(), each.info.bytes());
     }
     return each.expected.data();
   });
   hooks.reference(source_.self(), args.get());
-  inputs.operations = std::max(inputs.operations, flops());
+  inputs.operations = std::max(inputs.operations, source_.flops(device_args()));
   if (hooks.tolerance != nullptr) inputs.chosen = hooks.tolerance(source_.self(), args.get());
 
   for (buffer& each : buffers_) {
-    if (!each.is_result()) continue;
+    if (!each.info.is_result()) continue;
     poison_is_ambiguous_ |= each.own_comparison;
     if (each.own_comparison) continue;
     const std::byte* expected = each.expected.data();
@@ -146,29 +131,23 @@ std::string problem_data::compute_reference() {
     if (!flaw.empty()) return flaw;
     if (each.any_order) sort_elements(each.info, each.expected.data());
     each.accepted = {host_checksum(expected, each.info.bytes())};
-    poison_is_ambiguous_ |= !each.starts_with_data() && contains_poison(each.info, expected);
+    poison_is_ambiguous_ |= !each.info.starts_with_data() && contains_poison(each.info, expected);
   }
   return "";
 }
 
 bool problem_data::verifiable() const {
   const auto holds_results = [](const buffer& each) {
-    return each.is_result() && each.info.count > 0;
+    return each.info.is_result() && each.info.count > 0;
   };
   return source_.hooks().check != nullptr ||
          (source_.hooks().reference != nullptr && std::ranges::any_of(buffers_, holds_results));
 }
 
-double problem_data::bytes_moved() const {
-  if (const auto hook = source_.hooks().bytes_moved) return hook(source_.self(), device_args_.get());
+double problem_data::least_bytes_moved() const {
   double bytes = 0;
-  for (const buffer& each : buffers_) bytes += least_traffic(each.info);
+  for (const buffer& each : buffers_) bytes += each.info.least_traffic();
   return bytes;
-}
-
-double problem_data::flops() const {
-  const auto hook = source_.hooks().flops;
-  return hook != nullptr ? hook(source_.self(), device_args_.get()) : 0;
 }
 
 std::vector<std::uint64_t> problem_data::poisons() const {
@@ -224,7 +203,7 @@ std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
   if (each.any_order) sort_elements(each.info, each.got.data());
   const std::string problem =
       find_mismatch(each.info, each.got.data(), each.expected.data(), each.allowed,
-                    each.starts_with_data() ? std::nullopt : std::optional(pattern));
+                    each.info.starts_with_data() ? std::nullopt : std::optional(pattern));
   return each.any_order && !problem.empty() ? "after sorting, " + problem : problem;
 }
 
@@ -234,7 +213,7 @@ std::string problem_data::inspect_results(std::uint64_t pattern) {
   std::uint64_t all = 0;
   for (std::size_t index = 0; index < buffers_.size(); ++index) {
     buffer& each = buffers_[index];
-    if (!each.is_result()) continue;
+    if (!each.info.is_result()) continue;
     const std::uint64_t sum = checksum(each);
     all = mix(all) + sum;
     if (hooks.reference == nullptr || each.accepted.contains(sum)) continue;
@@ -246,7 +225,7 @@ std::string problem_data::inspect_results(std::uint64_t pattern) {
   if (hooks.check == nullptr || (all != 0 && accepted_by_check_.contains(all))) return "";
   const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
     buffer& each = matching(index, spec);
-    if (!each.is_result()) return each.initial.data();
+    if (!each.info.is_result()) return each.initial.data();
     backend::download(each.got.data(), each.device->data(), each.info.bytes());
     return each.got.data();
   });

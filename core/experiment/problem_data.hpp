@@ -22,8 +22,7 @@ class problem_data {
   std::string compute_reference();
 
   bool verifiable() const;
-  double bytes_moved() const;
-  double flops() const;
+  double least_bytes_moved() const;
 
   /// The patterns that outputs must start from, a launch for each, to expose unwritten elements.
   std::vector<std::uint64_t> poisons() const;
@@ -39,9 +38,6 @@ class problem_data {
  private:
   struct buffer {
     explicit buffer(const buffer_spec& spec);
-
-    bool starts_with_data() const;
-    bool is_result() const;
 
     buffer_info info;
     bool own_comparison;
@@ -68,8 +64,5 @@ class problem_data {
   bool poison_is_ambiguous_ = false;
   std::set<std::uint64_t> accepted_by_check_;
 };
-
-/// The bytes that a launch has to move: inputs and outputs once, and inout twice.
-double least_traffic(const buffer_info& buffer);
 
 }  // namespace cuvette::detail

@@ -66,7 +66,8 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
 
   // Each piece is charged its own time, and an equal share of flushes, floors and waiting.
   const double inside = std::accumulate(times.begin(), times.end(), 0.0) * 1e-9;
-  const double overhead = std::max(seconds - inside, 0.0) / static_cast<double>(active.size() * rounds);
+  const double overhead =
+      std::max(seconds - inside, 0.0) / static_cast<double>(active.size() * rounds);
   for (std::size_t i = 0; i < batch.size(); ++i) {
     if (owners[i] == floor_slot) {
       floors_[batch[i].single_kernel ? 1 : 0].push_back(times[i]);
@@ -80,7 +81,8 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
 }
 
 void sampler::forget(std::size_t index) {
-  series_[index] = {.gross = {}, .seconds_per_sample = series_[index].seconds_per_sample, .stopped_by = {}};
+  series_[index] = {
+      .gross = {}, .seconds_per_sample = series_[index].seconds_per_sample, .stopped_by = {}};
 }
 
 void sampler::warm_up(const index_list& active) {
@@ -124,9 +126,9 @@ void sampler::sample_until_known(index_list active,
       time_left += std::max(options_.budget_seconds - series_[index].seconds, 0.0);
     }
     // Batches grow, since each look at the samples is another chance to stop on a lucky streak.
-    sample(active, have < usual_least_samples
-                       ? std::min(usual_least_samples - have, rounds_that_fit(active, long_seconds / 4))
-                       : std::min(have, rounds_that_fit(active, time_left)));
+    sample(active, have < usual_least_samples ? std::min(usual_least_samples - have,
+                                                         rounds_that_fit(active, long_seconds / 4))
+                                              : std::min(have, rounds_that_fit(active, time_left)));
 
     std::vector<bool> needed(work_.size());
     for (const std::size_t index : active) {

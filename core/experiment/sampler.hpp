@@ -29,7 +29,8 @@ class sampler {
 
   /// Samples each until its median is known well or its time is up. A piece stays in for as long
   /// as one that has it as its entry in `baselines`.
-  void sample_until_known(index_list active, const std::vector<std::optional<std::size_t>>& baselines);
+  void sample_until_known(index_list active,
+                          const std::vector<std::optional<std::size_t>>& baselines);
 
   /// Samples all briefly and ever more, dropping clear losers. Returns the few that are left.
   index_list race(index_list active);

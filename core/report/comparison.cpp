@@ -31,17 +31,25 @@ table changes_table(const run_comparison& comparison) {
     std::erase_if(changes, [](const case_change& each) { return each.kind >= change::same; });
   }
   std::ranges::stable_sort(changes, {}, &case_change::kind);
-  table content{{{"case"}, {"old", align::right}, {"new", align::right}, {"change", align::right},
-                 {"interval"}, {"verdict"}, {"cause"}}};
+  table content{{{"case"},
+                 {"old", align::right},
+                 {"new", align::right},
+                 {"change", align::right},
+                 {"interval"},
+                 {"verdict"},
+                 {"cause"}}};
   for (const case_change& each : changes) {
     const auto kind = static_cast<std::size_t>(each.kind);
-    content.rows.push_back(
-        {title(*each.after), outcome_cell(*each.before), outcome_cell(*each.after),
-         each.ratio ? signed_percent(each.ratio->median) : "",
-         {each.ratio ? concat(signed_percent(each.ratio->low), " to ", signed_percent(each.ratio->high)) : "",
-          tone::faint},
-         {change_names.at(kind), change_tones.at(kind)},
-         each.kind == change::newly_failing ? each.after->message : ""});
+    content.rows.push_back({title(*each.after),
+                            outcome_cell(*each.before),
+                            outcome_cell(*each.after),
+                            each.ratio ? signed_percent(each.ratio->median) : "",
+                            {each.ratio ? concat(signed_percent(each.ratio->low), " to ",
+                                                 signed_percent(each.ratio->high))
+                                        : "",
+                             tone::faint},
+                            {change_names.at(kind), change_tones.at(kind)},
+                            each.kind == change::newly_failing ? each.after->message : ""});
   }
   return content;
 }

@@ -11,7 +11,8 @@ namespace {
 
 std::string csv_text(std::string text) {
   const std::size_t first = text.find_first_not_of(" \n");
-  if (first != std::string::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos) {
+  if (first != std::string::npos &&
+      std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos) {
     text.insert(0, 1, '\'');
   }
   // Semicolons and tabs too, since some spreadsheets split on them.
@@ -37,10 +38,10 @@ std::string to_csv(const results& all) {
       if (std::ranges::find(axes, name) == axes.end()) axes.push_back(name);
     }
   }
-  std::vector<std::string> header{
-      "experiment", "variant",     "status",       "median_ns", "low_ns",  "high_ns",
-      "gb_per_s",   "gflop_per_s", "speedup",      "speedup_low", "speedup_high", "verdict",
-      "backend",    "device",      "message"};
+  std::vector<std::string> header{"experiment", "variant",     "status",       "median_ns",
+                                  "low_ns",     "high_ns",     "gb_per_s",     "gflop_per_s",
+                                  "speedup",    "speedup_low", "speedup_high", "verdict",
+                                  "backend",    "device",      "message"};
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const bool taken = std::ranges::find(header, axes[i]) != header.end();
     header.insert(header.begin() + static_cast<std::ptrdiff_t>(2 + i),
@@ -76,7 +77,8 @@ std::string to_benchmark_json(const results& all) {
   for (const case_record& record : all.cases) {
     if (!record.rankable() || !record.time_ns) continue;
     std::string name = record.experiment + '/' + record.variant;
-    for (const auto& [axis, value] : record.params) name += concat('/', axis, ':', to_string(value));
+    for (const auto& [axis, value] : record.params)
+      name += concat('/', axis, ':', to_string(value));
     json entry = {{"name", name},
                   {"family_index", benchmarks.size()},
                   {"per_family_instance_index", 0},
@@ -94,9 +96,9 @@ std::string to_benchmark_json(const results& all) {
     }
     benchmarks.push_back(std::move(entry));
   }
-  const json context = {{"date", all.context.started},       {"executable", "cuvette"},
-                        {"backend", all.context.backend},    {"device", all.context.device.name},
-                        {"library_build_type", "release"},   {"json_schema_version", 1}};
+  const json context = {{"date", all.context.started},     {"executable", "cuvette"},
+                        {"backend", all.context.backend},  {"device", all.context.device.name},
+                        {"library_build_type", "release"}, {"json_schema_version", 1}};
   return dump({{"context", context}, {"benchmarks", benchmarks}}, 1) + '\n';
 }
 

@@ -2,10 +2,20 @@ report_library = static_library(
   'cuvette-report',
   'comparison.cpp',
   'exports.cpp',
+  'html.cpp',
+  'models.cpp',
   'progress.cpp',
   'ranking.cpp',
   'summary.cpp',
   'table.cpp',
   dependencies: json,
-  kwargs: library_options + {'install': false},
+  kwargs: command_library_options,
+)
+report_assets = files(
+  'page/charts.js',
+  'page/plot.js',
+  'page/report.css',
+  'page/report.html',
+  'page/report.js',
+  'page/widgets.js',
 )

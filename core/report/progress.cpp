@@ -16,7 +16,8 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
   bar.resize(width, ' ');
   std::string line = concat('[', bar, "] ", done, '/', total, " cases");
   if (done == 0) return line;
-  const long left = std::lround(seconds * static_cast<double>(total - done) / static_cast<double>(done));
+  const long left =
+      std::lround(seconds * static_cast<double>(total - done) / static_cast<double>(done));
   if (left >= 3600) return concat(line, ", ", left / 3600, " h ", left / 60 % 60, " min left");
   return concat(line, ", ", left >= 60 ? concat(left / 60, " min ") : "", left % 60, " s left");
 }

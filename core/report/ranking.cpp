@@ -20,7 +20,8 @@ interval time_of(const case_record* record) { return record->time_ns.value_or(in
 table_cell standing(const case_record& record, const case_record& best) {
   if (&record == &best) return {"best", tone::good};
   if (dropped(record)) return {"dropped early", tone::faint};
-  const bool behind = best.rankable() && unpaired_speedup(time_of(&best), time_of(&record)).outcome == verdict::slower;
+  const bool behind = best.rankable() &&
+                      unpaired_speedup(time_of(&best), time_of(&record)).outcome == verdict::slower;
   return behind ? "slower" : "cannot tell from the best";
 }
 
@@ -45,9 +46,15 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
 
   constexpr std::size_t shown = 5;
   const bool emulated = all.context.emulated();
-  table content{{{"experiment"}, {"axes"}, {"variant"}, {"configuration"}, {"status"},
-                 {emulated ? "emulated in" : "time", align::right}, {"95%", align::right},
-                 {"GB/s", align::right}, {"standing"}}};
+  table content{{{"experiment"},
+                 {"axes"},
+                 {"variant"},
+                 {"configuration"},
+                 {"status"},
+                 {emulated ? "emulated in" : "time", align::right},
+                 {"95%", align::right},
+                 {"GB/s", align::right},
+                 {"standing"}}};
   for (std::vector<const case_record*>& rivals : problems) {
     std::ranges::stable_sort(rivals, {}, [](const case_record* each) {
       return std::pair(dropped(*each), time_of(each).median);
@@ -55,11 +62,16 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
     for (std::size_t i = 0; i < std::min(shown, rivals.size()); ++i) {
       const case_record& record = *rivals[i];
       const bool sure = record.rankable() && !dropped(record);
-      content.rows.push_back({record.experiment, part(record.params, false), record.variant,
-                              part(record.params, true), status_cell(record.state), time_text(record),
-                              {sure ? spread_text(time_of(&record)) : "", tone::faint},
-                              !emulated && record.bandwidth() > 0 ? significant(record.bandwidth(), 3) : "",
-                              standing(record, *rivals.front())});
+      content.rows.push_back(
+          {record.experiment,
+           part(record.params, false),
+           record.variant,
+           part(record.params, true),
+           status_cell(record.state),
+           time_text(record),
+           {sure ? spread_text(time_of(&record)) : "", tone::faint},
+           !emulated && record.bandwidth() > 0 ? significant(record.bandwidth(), 3) : "",
+           standing(record, *rivals.front())});
     }
   }
   return content;

@@ -12,12 +12,31 @@ namespace {
 
 std::string rate_text(double rate) { return rate > 0 ? significant(rate, rate < 100 ? 3 : 1) : ""; }
 
-std::string series_name(const case_record& record) { return record.experiment + '/' + record.variant; }
+/// With a question mark where the measurement shows that the model has missed something.
+std::string limiter_text(const case_record& record, bool emulated) {
+  if (!record.predicted) return "";
+  constexpr double doubt_from = 1.5;
+  constexpr double blur_ns = 1000;
+  const double ratio = (record.time_ns.value_or(interval{}).median + blur_ns) /
+                       (record.predicted->time_ns + blur_ns);
+  return record.predicted->limiter +
+         (!emulated && (ratio > doubt_from || ratio < 1 / doubt_from) ? "?" : "");
+}
+
+std::string prediction_text(const prediction_record& guess) {
+  return format_time(guess.time_ns) +
+         (guess.params.empty() ? "" : " at " + to_string(guess.params));
+}
+
+std::string series_name(const case_record& record) {
+  return record.experiment + '/' + record.variant;
+}
 
 }  // namespace
 
 std::string headline(const run_context& context) {
-  if (context.backend == "predicted") return "Predicted for " + context.device.name + ", not measured";
+  if (context.backend == "predicted")
+    return "Predicted for " + context.device.name + ", not measured";
   std::vector<std::string> parts{context.emulated() ? "CPU emulation" : context.device.name};
   const bool timed = context.command != "check" && context.command != "profile";
   if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";
@@ -36,7 +55,11 @@ std::string tally(const results& all) {
   for (const case_record& record : all.cases) ++counts[record.state];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [state, count] : counts) parts.push_back(concat(count, ' ', cuvette::to_string(state)));
+  for (const auto& [state, count] : counts)
+    parts.push_back(concat(count, ' ', cuvette::to_string(state)));
+  if (all.context.backend == "predicted") {
+    for (std::string& part : parts) part = replace_all(part, "unchecked", "predicted");
+  }
   return (parts.empty() ? "no cases" : join(parts, ", ")) + (all.complete ? "" : " (unfinished)");
 }
 
@@ -68,14 +91,18 @@ table results_table(const results& all) {
   const run_context& context = all.context;
   const bool predicted = context.backend == "predicted";
   const bool emulated = context.emulated();
-  const auto with_prediction =
-      std::ranges::find_if(all.cases, [](const case_record& each) { return each.predicted.has_value(); });
-  const std::string machine = with_prediction != all.cases.end() ? with_prediction->predicted->machine : "";
+  const auto with_prediction = std::ranges::find_if(
+      all.cases, [](const case_record& each) { return each.predicted.has_value(); });
+  const std::string machine =
+      with_prediction != all.cases.end() ? with_prediction->predicted->machine : "";
   table content{{{"experiment"},
                  {"variant"},
                  {"axes"},
                  {"status"},
-                 {emulated ? "emulated in" : predicted ? "predicted" : "time", align::right},
+                 {emulated    ? "emulated in"
+                  : predicted ? "predicted"
+                              : "time",
+                  align::right},
                  {"95%", align::right},
                  {"GB/s", align::right},
                  {"of peak", align::right},
@@ -92,13 +119,19 @@ table results_table(const results& all) {
     const std::optional<prediction_record>& guess = record.predicted;
     const std::optional<speedup>& gain = speedups[i];
     content.rows.push_back(
-        {record.experiment, record.variant, to_string(record.params),
+        {record.experiment,
+         record.variant,
+         to_string(record.params),
          predicted && record.time_ns ? table_cell() : status_cell(record.state),
          {time_text(record), emulated ? tone::faint : tone::plain},
-         {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "", tone::faint},
-         rate_text(bandwidth), bandwidth > 0 && peak > 0 ? format_percent(bandwidth / peak, 0) : "",
-         emulated ? "" : rate_text(record.flop_rate()), gain ? speedup_cell(*gain) : table_cell(),
-         emulated && guess ? format_time(guess->time_ns) : "", guess ? guess->limiter : ""});
+         {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "",
+          tone::faint},
+         rate_text(bandwidth),
+         bandwidth > 0 && peak > 0 ? format_percent(bandwidth / peak, 0) : "",
+         emulated ? "" : rate_text(record.flop_rate()),
+         gain ? speedup_cell(*gain) : table_cell(),
+         emulated && guess ? prediction_text(*guess) : "",
+         limiter_text(record, emulated)});
   }
   return content;
 }
@@ -151,13 +184,15 @@ std::vector<table_cell> remarks(const results& all) {
     // A fault shows at many sizes; the first of each kind for a variant is enough to go on.
     std::string kind = record.message.substr(0, record.message.find_first_of("[(0123456789"));
     if (failed(record.state)) add(series_name(record) + kind, record, record.message, tone::bad);
-    if (record.state == status::skipped) add(kind, record, "skipped: " + record.message, tone::faint);
+    if (record.state == status::skipped)
+      add(kind, record, "skipped: " + record.message, tone::faint);
     for (const std::string& warning : record.warnings) add(warning, record, warning, tone::caution);
     if (record.time_ns && !record.rankable()) {
       add("empty", record, "too short to tell from an empty kernel", tone::caution);
     }
     if (record.predicted && all.context.backend == "predicted") {
-      add(series_name(record) + record.predicted->limiter, record, record.predicted->advice, tone::plain);
+      add(series_name(record) + record.predicted->limiter, record, record.predicted->advice,
+          tone::plain);
     }
   }
   std::vector<table_cell> lines;
@@ -171,13 +206,14 @@ std::vector<table_cell> remarks(const results& all) {
 
 std::string to_text(const results& all, const table& body, bool coloured) {
   std::string text = concat(printable(headline(all.context)), "\n\n", body.to_text(coloured), '\n');
-  for (const table_cell& line : remarks(all)) text += paint(line.text, line.colour, coloured) + '\n';
+  for (const table_cell& line : remarks(all))
+    text += paint(line.text, line.colour, coloured) + '\n';
   return text + tally(all) + '\n';
 }
 
 std::string to_markdown(const results& all, const table& body) {
-  std::string text = concat(escape_markdown(headline(all.context)), ": ", tally(all), ".\n\n",
-                            body.to_markdown());
+  std::string text =
+      concat(escape_markdown(headline(all.context)), ": ", tally(all), ".\n\n", body.to_markdown());
   const std::vector<table_cell> lines = remarks(all);
   if (!lines.empty()) text += '\n';
   for (const table_cell& line : lines) text += concat("- ", escape_markdown(line.text), '\n');

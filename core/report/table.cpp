@@ -14,7 +14,8 @@ namespace {
 std::vector<std::size_t> used_columns(const table& content) {
   std::vector<std::size_t> used;
   for (std::size_t i = 0; i < content.columns.size(); ++i) {
-    if (std::ranges::any_of(content.rows, [&](const auto& row) { return !row.at(i).text.empty(); })) {
+    if (std::ranges::any_of(content.rows,
+                            [&](const auto& row) { return !row.at(i).text.empty(); })) {
       used.push_back(i);
     }
   }
@@ -26,7 +27,8 @@ std::vector<std::size_t> used_columns(const table& content) {
 std::string paint(const std::string& text, tone colour, bool coloured) {
   constexpr std::array codes{"0", "32", "1;31", "33", "2"};
   if (!coloured || colour == tone::plain || text.empty()) return printable(text);
-  return concat("\x1B[", codes.at(static_cast<std::size_t>(colour)), 'm', printable(text), "\x1B[0m");
+  return concat("\x1B[", codes.at(static_cast<std::size_t>(colour)), 'm', printable(text),
+                "\x1B[0m");
 }
 
 std::string escape_markdown(const std::string& text) {
@@ -43,7 +45,8 @@ std::string escape_markdown(const std::string& text) {
 }
 
 bool wants_colour(int descriptor) {
-  return isatty(descriptor) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+  return isatty(descriptor) != 0 && environment("NO_COLOR").empty() &&
+         environment("TERM") != "dumb";
 }
 
 std::string table::to_text(bool coloured) const {
@@ -80,7 +83,8 @@ std::string table::to_markdown() const {
   if (rows.empty()) return "";
   std::string text = line([&](std::size_t i) { return escape_markdown(columns[i].title); });
   text += line([&](std::size_t i) { return columns[i].side == align::right ? "--:" : "---"; });
-  for (const auto& row : rows) text += line([&](std::size_t i) { return escape_markdown(row[i].text); });
+  for (const auto& row : rows)
+    text += line([&](std::size_t i) { return escape_markdown(row[i].text); });
   return text;
 }
 

@@ -19,7 +19,8 @@ const case_record* find_baseline(const case_index& baselines, const case_record&
   for (axis_values rest = without_axis(record.params, "blocksize");; rest.pop_back()) {
     for (const bool with_blocksize : {true, false}) {
       probe.params = rest;
-      if (with_blocksize && blocksize != nullptr) probe.params.emplace_back("blocksize", *blocksize);
+      if (with_blocksize && blocksize != nullptr)
+        probe.params.emplace_back("blocksize", *blocksize);
       if (const auto found = baselines.find(case_key(probe)); found != baselines.end()) {
         return found->second;
       }
@@ -35,7 +36,8 @@ std::vector<std::optional<speedup>> speedups_over_baseline(const results& all) {
   if (all.context.backend != "gpu") return speedups;
   case_index baselines;
   for (const case_record& record : all.cases) {
-    if (record.variant == "baseline" && record.rankable()) baselines.emplace(case_key(record), &record);
+    if (record.variant == "baseline" && record.rankable())
+      baselines.emplace(case_key(record), &record);
   }
   for (std::size_t i = 0; i < speedups.size(); ++i) {
     const case_record& record = all.cases[i];

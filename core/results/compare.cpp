@@ -13,7 +13,8 @@ namespace {
 
 using case_index = std::unordered_map<std::string, const case_record*>;
 
-void require_comparable(const run_context& a, const run_context& b, const compare_options& options) {
+void require_comparable(const run_context& a, const run_context& b,
+                        const compare_options& options) {
   if (a.backend != b.backend) {
     throw usage_error(concat("cannot compare a '", a.backend, "' run with a '", b.backend,
                              "' run: only a GPU's own times tell a GPU's speed"));
@@ -71,7 +72,8 @@ bool run_comparison::regressed() const {
          std::ranges::any_of(added, [](const case_record* each) { return failed(each->state); });
 }
 
-run_comparison compare(const results& before, const results& after, const compare_options& options) {
+run_comparison compare(const results& before, const results& after,
+                       const compare_options& options) {
   require_comparable(before.context, after.context, options);
   const case_index old_cases = index_cases(before, "old");
   const case_index new_cases = index_cases(after, "new");

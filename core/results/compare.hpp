@@ -9,8 +9,8 @@ enum class change : std::uint8_t {
   newly_failing,
   faster,
   fixed,
-  same,     ///< as far as the intervals and the threshold can tell
-  untimed   ///< in one run or both, with no change for the worse
+  same,    ///< as far as the intervals and the threshold can tell
+  untimed  ///< in one run or both, with no change for the worse
 };
 
 /// These point into the results that were compared.

@@ -58,8 +58,8 @@ json parse_json(std::string text, const std::string& origin) {
 void require_format(const json& document, const std::string& origin, const char* format,
                     int version) {
   if (!document.is_object() || document.value("format", json()) != format) {
-    throw usage_error(concat("'", origin, "' is not a ", format, " file: it lacks \"format\": \"",
-                             format, '"'));
+    throw usage_error(
+        concat("'", origin, "' is not a ", format, " file: it lacks \"format\": \"", format, '"'));
   }
   const json found = document.value("version", json());
   if (!found.is_number() || found.get<double>() < 1) {

@@ -33,6 +33,7 @@ json encode(const axis_values& values);
 json encode(status value);
 json encode(verdict value);
 json encode(const case_record& record);
+json encode(const device_record& device);
 json encode(const run_context& context);
 void decode(const json& from, std::string& value);
 void decode(const json& from, bool& value);
@@ -44,6 +45,7 @@ void decode(const json& from, axis_values& values);
 void decode(const json& from, status& value);
 void decode(const json& from, verdict& value);
 void decode(const json& from, case_record& record);
+void decode(const json& from, device_record& device);
 void decode(const json& from, run_context& context);
 
 template <class T>

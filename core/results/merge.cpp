@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_set>
 
@@ -23,7 +24,8 @@ void note_missing_shards(const std::vector<named_results>& parts, merged_results
     std::set<std::int64_t> present;
     for (const named_results& other : parts) {
       const run_context& theirs = other.content.context;
-      if (theirs.shard && sweep_of(theirs) == sweep_of(context)) present.insert(theirs.shard->index);
+      if (theirs.shard && sweep_of(theirs) == sweep_of(context))
+        present.insert(theirs.shard->index);
     }
     constexpr std::size_t most_listed = 50;
     std::vector<std::string> missing;
@@ -87,7 +89,8 @@ merged_results merge(std::vector<named_results> parts, bool force) {
 
     std::size_t repeats = 0;
     for (case_record& record : part.content.cases) {
-      if (!difference.empty()) record.warnings.push_back("merged from a run in which " + difference);
+      if (!difference.empty())
+        record.warnings.push_back("merged from a run in which " + difference);
       if (seen.insert(case_key(record)).second) {
         merged.content.cases.push_back(std::move(record));
       } else {
@@ -99,6 +102,14 @@ merged_results merge(std::vector<named_results> parts, bool force) {
                                     "' that an earlier file has too"));
     }
   }
+  // Shards take turns at the problems; this brings back the order of a run in one piece.
+  std::map<std::string, std::size_t> ranks;
+  for (const case_record& record : merged.content.cases)
+    ranks.try_emplace(record.experiment, ranks.size());
+  std::ranges::stable_sort(merged.content.cases, {}, [&](const case_record& record) {
+    return std::pair(ranks.at(record.experiment),
+                     as_number(find_axis(record.params, "n")).value_or(0));
+  });
   merged.content.complete = merged.gaps.empty();
   return merged;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -73,6 +74,21 @@ std::string case_key(const case_record& record) {
   std::ranges::sort(parts);
   parts.insert(parts.begin(), {record.experiment, record.variant});
   return join(parts, std::string_view("\0", 1));
+}
+
+void sort_like(std::vector<case_record>& cases, const std::vector<std::string>& keys) {
+  std::unordered_map<std::string_view, std::size_t> ranks;
+  for (const std::string& key : keys) ranks.emplace(key, ranks.size() + 1);
+  std::vector<std::pair<std::size_t, std::size_t>> order;
+  for (const case_record& record : cases) {
+    const auto found = ranks.find(case_key(record));
+    order.emplace_back(found != ranks.end() ? found->second : 0, order.size());
+  }
+  std::ranges::sort(order);
+  std::vector<case_record> sorted;
+  sorted.reserve(cases.size());
+  for (const auto& [rank, index] : order) sorted.push_back(std::move(cases[index]));
+  cases = std::move(sorted);
 }
 
 }  // namespace detail

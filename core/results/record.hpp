@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "base/launch_trace.hpp"
+
 // The content of a results file, which docs/files.md describes field by field.
 namespace cuvette::detail {
 
@@ -49,6 +51,7 @@ struct launch_record {
 
 struct prediction_record {
   std::string machine;
+  axis_values params;  ///< if it is for another size than the case's
   double time_ns = 0;
   double roofline_ns = 0;
   std::string limiter;
@@ -70,6 +73,7 @@ struct case_record {
   std::optional<prediction_record> predicted;
   std::vector<std::string> warnings;
   std::string device_uuid;
+  std::vector<launch_trace> trace;  ///< on its way to a prediction, and never stored
 
   /// Whether it has a time that may enter a ratio or a fit.
   bool rankable() const;
@@ -88,6 +92,11 @@ struct device_record {
   std::int64_t l2_bytes = 0;
   double clock_ghz = 0;
   double peak_bandwidth = 0;  ///< GB/s
+
+  // What one multiprocessor holds at once.
+  std::int64_t resident_threads = 0;
+  std::int64_t resident_blocks = 0;
+  std::int64_t resident_shared_bytes = 0;
 };
 
 struct shard_record {
@@ -138,5 +147,8 @@ std::string title(const case_record& record);
 
 /// Equal for the same case, whatever the order of its axes or the spelling of their numbers.
 std::string case_key(const case_record& record);
+
+/// Puts cases into the order of `keys`. Any others come first.
+void sort_like(std::vector<case_record>& cases, const std::vector<std::string>& keys);
 
 }  // namespace cuvette::detail

@@ -41,6 +41,7 @@ void fields(Fields& f, launch_record& value) {
 template <class Fields>
 void fields(Fields& f, prediction_record& value) {
   f("machine", value.machine);
+  f("params", value.params);
   f("time_ns", value.time_ns);
   f("roofline_ns", value.roofline_ns);
   f("limiter", value.limiter);
@@ -75,6 +76,9 @@ void fields(Fields& f, device_record& value) {
   f("l2_bytes", value.l2_bytes);
   f("clock_ghz", value.clock_ghz);
   f("peak_gb_per_s", value.peak_bandwidth);
+  f("threads_per_multiprocessor", value.resident_threads);
+  f("blocks_per_multiprocessor", value.resident_blocks);
+  f("shared_bytes_per_multiprocessor", value.resident_shared_bytes);
 }
 
 template <class Fields>
@@ -115,6 +119,7 @@ Enum named(const json& from, Enum last, const char* expected) {
 
 json encode(status value) { return cuvette::to_string(value); }
 json encode(verdict value) { return to_string(value); }
+json encode(const device_record& device) { return encode<device_record>(device); }
 json encode(const run_context& context) { return encode<run_context>(context); }
 
 json encode(const axis_value& value) {
@@ -135,6 +140,7 @@ json encode(const case_record& record) {
 
 void decode(const json& from, status& value) { value = named(from, status::skipped, "a status"); }
 void decode(const json& from, verdict& value) { value = named(from, verdict::slower, "a verdict"); }
+void decode(const json& from, device_record& device) { decode<device_record>(from, device); }
 void decode(const json& from, run_context& context) { decode<run_context>(from, context); }
 
 void decode(const json& from, axis_value& value) {

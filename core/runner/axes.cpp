@@ -135,9 +135,11 @@ std::vector<axis_value> axis_option::values_for(const axis_info& axis) const try
       }
       add(item);
     } else if (axis.kind == axis_kind::integer) {
-      for (const auto value : expand(item, parse_integer)) add(checked_integer(axis, value, exponents_));
+      for (const auto value : expand(item, parse_integer))
+        add(checked_integer(axis, value, exponents_));
     } else {
-      for (const double value : expand(item, parse_real)) add(checked_real(axis, value, exponents_));
+      for (const double value : expand(item, parse_real))
+        add(checked_real(axis, value, exponents_));
     }
   }
   return values;

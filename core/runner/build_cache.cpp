@@ -78,9 +78,8 @@ std::string cached_worker(const sources& from, flavor which) {
   const captured toolchain = capture({.words = {script, "--identify", to_string(which)}});
   if (toolchain.status != 0) throw usage_error("there is no compiler for experiment files");
   const std::string key = concat(script, '\n', toolchain.output, join(arguments, "\n"));
-  const fs::path folder =
-      cache_root() / concat(fs::path(from.files.front()).stem().string(), '-', to_string(which), '-',
-                            hexadecimal(hash_text(key)));
+  const fs::path folder = cache_root() / concat(fs::path(from.files.front()).stem().string(), '-',
+                                                to_string(which), '-', hexadecimal(hash_text(key)));
 
   prepare_output(folder / "lock");
   const descriptor lock(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -97,12 +96,25 @@ std::string cached_worker(const sources& from, flavor which) {
     if (now == read_file(stored) && fs::exists(program_for(now))) return program_for(now);
   }
 
+  std::string own_files;
+  for (const std::string& file : from.files) own_files += fingerprint(file);
+  const fs::path failed = folder / "failed";
+  const usage_error no_build(
+      concat("the experiment did not compile for the ", which == flavor::gpu ? "GPU" : "CPU"));
+  if (from.optional && fs::exists(failed) && read_file(failed) == own_files)
+    throw usage_error(no_build);
+
   fs::remove(stored);
   const auto start = fs::file_time_type::clock::now();
   command build{.words = {script, to_string(which), folder},
                 .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
   build.words.insert(build.words.end(), arguments.begin(), arguments.end());
-  if (process(build).wait() != 0) throw usage_error("the experiment did not compile");
+  if (from.optional) build.silence();
+  if (process(build).wait() != 0) {
+    write_file(failed, own_files);
+    throw usage_error(no_build);
+  }
+  fs::remove(failed);
 
   const std::string built = manifest(inputs);
   constexpr auto kept_for = std::chrono::hours(24 * 7);

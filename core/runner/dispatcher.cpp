@@ -84,8 +84,10 @@ class supervisor {
     std::erase_if(suspects_, [&](std::size_t i) { return i >= finished_.size() || finished_[i]; });
     const bool culprit_unknown = step_ == timing_step && suspects_.size() > 1;
     if (culprit_unknown) {
-      listener_.notice(concat("a variant of ", work.experiment, " failed while all were timed in "
-                              "turns (", cause, "); timing each alone"));
+      listener_.notice(concat("a variant of ", work.experiment,
+                              " failed while all were timed in "
+                              "turns (",
+                              cause, "); timing each alone"));
     }
     std::vector<job> retries;
     for (std::size_t i = 0; i < work.cases.size(); ++i) {

@@ -11,11 +11,11 @@ volatile std::sig_atomic_t received = 0;
 }  // namespace
 
 void defer_interruptions() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int signal) { received = signal; };
   action.sa_flags = SA_RESETHAND;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction before {};
+    struct sigaction before{};
     sigaction(signal, nullptr, &before);
     const bool under_nohup = signal == SIGHUP && before.sa_handler == SIG_IGN;
     if (!under_nohup) sigaction(signal, &action, nullptr);

@@ -77,8 +77,9 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
   for (const std::string& item : split(devices, ',')) {
     const std::int64_t index = parse_integer(trim(item));
     if (index < 0 || index >= std::ssize(all)) {
-      throw usage_error(concat("--devices: there is no device ", index,
-                               visible != nullptr ? concat(" among CUDA_VISIBLE_DEVICES=", visible) : ""));
+      throw usage_error(
+          concat("--devices: there is no device ", index,
+                 visible != nullptr ? concat(" among CUDA_VISIBLE_DEVICES=", visible) : ""));
     }
     if (std::ranges::find(masks, all[index]) != masks.end()) {
       throw usage_error(concat("--devices: device ", index, " is given twice"));
@@ -90,8 +91,7 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
 
 laboratory::laboratory(const laboratory_options& options) {
   const auto command_for = [&](flavor which) {
-    return worker_command{{.words = {worker_program(options.experiments, which)}},
-                          options.output_to_stderr};
+    return worker_command{{.words = {worker_program(options.experiments, which)}}, options.output};
   };
   if (options.backend == backend_choice::cpu && !options.devices.empty()) {
     throw usage_error("--devices chooses GPUs, so it cannot go with --backend cpu");

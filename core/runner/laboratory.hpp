@@ -12,7 +12,7 @@ struct laboratory_options {
   backend_choice backend = backend_choice::automatic;
   bool instrumented = false;  ///< on the CPU, the build whose accesses are watched
   std::string devices{};      ///< "0,2" or "all", among those that CUDA_VISIBLE_DEVICES leaves
-  bool output_to_stderr = false;
+  worker_output output = worker_output::inherited;
 };
 
 /// A backend that has been chosen, with a worker ready on each of its devices.

@@ -29,7 +29,8 @@ std::string to_json(const std::vector<experiment_info>& catalog) {
   for (const experiment_info& experiment : catalog) {
     std::vector<std::string> variants;
     for (const variant_info& variant : experiment.variants) {
-      if (std::ranges::find(variants, variant.name) == variants.end()) variants.push_back(variant.name);
+      if (std::ranges::find(variants, variant.name) == variants.end())
+        variants.push_back(variant.name);
     }
     json axes = json::object();
     for (const auto& [name, values] : offered_axes(experiment)) axes[name] = encode(values);

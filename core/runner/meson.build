@@ -29,6 +29,7 @@ runner_library = static_library(
   'resume.cpp',
   'run_case.cpp',
   'sanitizer.cpp',
+  'slurm.cpp',
   'worker.cpp',
   dependencies: json,
   kwargs: library_options,

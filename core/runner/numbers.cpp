@@ -61,7 +61,8 @@ class integer_reader {
   int append_digits(wide& value, int base) {
     int count = 0;
     for (int digit = 0; !rest_.empty(); ++count) {
-      if (count > 0 && rest_.size() > 1 && (rest_[0] == '_' || rest_[0] == '\'')) rest_.remove_prefix(1);
+      if (count > 0 && rest_.size() > 1 && (rest_[0] == '_' || rest_[0] == '\''))
+        rest_.remove_prefix(1);
       if (std::from_chars(rest_.data(), rest_.data() + 1, digit, base).ec != std::errc{}) break;
       value = times(value, base) + digit;
       rest_.remove_prefix(1);
@@ -120,7 +121,8 @@ double parse_real(std::string_view text) {
   if (end != plain.data() + plain.size() || plain.empty()) {
     const std::int64_t whole = parse_integer(text);
     value = static_cast<double>(whole);
-    if (static_cast<wide>(value) != whole) throw usage_error(concat("'", text, "' has too many digits"));
+    if (static_cast<wide>(value) != whole)
+      throw usage_error(concat("'", text, "' has too many digits"));
   } else if (failure != std::errc{} || !std::isfinite(value)) {
     throw usage_error(concat("'", text, "' is outside the range of finite numbers"));
   }

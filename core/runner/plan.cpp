@@ -61,8 +61,10 @@ class option_set {
     for (const std::string& text : texts) {
       const axis_option option(text);
       if (!unused_.insert(option.name()).second) {
-        throw usage_error(concat("axis '", option.name(), "' is given twice; list its values in "
-                                 "one option, as in ", option.name(), "=[1,2]"));
+        throw usage_error(concat("axis '", option.name(),
+                                 "' is given twice; list its values in "
+                                 "one option, as in ",
+                                 option.name(), "=[1,2]"));
       }
       options_.push_back(option);
     }
@@ -80,11 +82,13 @@ class option_set {
     if (unused_.empty()) return;
     const std::string& name = *unused_.begin();
     if (name == blocksize_axis) {
-      throw usage_error("-a blocksize has no effect: every chosen variant fixes its own block size");
+      throw usage_error(
+          "-a blocksize has no effect: every chosen variant fixes its own block size");
     }
     const std::vector<std::string> known(offered_.begin(), offered_.end());
-    throw usage_error(concat("unknown axis '", name, "' (known: ",
-                             known.empty() ? "none" : join(known, ", "), ')', suggestion(name, known)));
+    throw usage_error(concat("unknown axis '", name,
+                             "' (known: ", known.empty() ? "none" : join(known, ", "), ')',
+                             suggestion(name, known)));
   }
 
  private:
@@ -135,7 +139,8 @@ std::vector<case_request> list_cases(const chosen_experiment& experiment, option
     blocksizes.clear();
     for (std::int64_t size = 32; size <= 1024; size *= 2) blocksizes.emplace_back(size);
   }
-  if (std::ranges::any_of(experiment.variants, [&](auto i) { return variants[i].takes_blocksize; })) {
+  if (std::ranges::any_of(experiment.variants,
+                          [&](auto i) { return variants[i].takes_blocksize; })) {
     // Sizes beyond the device's limit pass here, to be refused by the launch with that limit.
     blocksizes = options.values_for({.name = blocksize_axis, .least = 1, .most = 1 << 20})
                      .value_or(blocksizes);
@@ -195,7 +200,8 @@ plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mo
     std::vector<std::vector<axis_value>> values;
     double problems = 1;
     for (const axis_info& axis : info.axes) {
-      values.push_back(options.values_for(axis).value_or(default_values(info, axis, mode, emulated)));
+      values.push_back(
+          options.values_for(axis).value_or(default_values(info, axis, mode, emulated)));
       problems *= static_cast<double>(values.back().size());
     }
     total += problems * static_cast<double>(cases.size());
@@ -220,9 +226,12 @@ std::size_t plan::case_count() const {
   return count;
 }
 
+const experiment_info& plan::experiment_of(const job& work) const {
+  return *std::ranges::find(catalog_, work.experiment, &experiment_info::name);
+}
+
 case_record plan::blank(const job& work, std::size_t index) const {
-  return blank_record(*std::ranges::find(catalog_, work.experiment, &experiment_info::name),
-                      work.params, work.cases.at(index));
+  return blank_record(experiment_of(work), work.params, work.cases.at(index));
 }
 
 std::vector<std::string> plan::keys() const {

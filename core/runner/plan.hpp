@@ -19,6 +19,7 @@ class plan {
 
   const std::vector<job>& jobs() const { return jobs_; }
   std::size_t case_count() const;
+  const experiment_info& experiment_of(const job& work) const;
   case_record blank(const job& work, std::size_t index) const;
 
   /// The `case_key` of every case, in order.

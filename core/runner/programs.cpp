@@ -37,12 +37,14 @@ bool has_gpu_support() { return config::has_gpu; }
 
 std::string worker_program(const sources& from, flavor which) {
   if (!from.files.empty()) return cached_worker(from, which);
-  const std::string suite = environment("CUVETTE_SUITE");  // the tests have further sets
+  const std::string suite = from.suite.empty() ? environment("CUVETTE_SUITE") : from.suite;
   const std::string name = concat(suite.empty() ? "worker" : suite, '-', to_string(which));
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
-    process build({.words = {builder, "apps/" + name}, .redirections = {{STDERR_FILENO, STDOUT_FILENO}}});
-    if (build.wait() != 0) throw usage_error("the experiments did not compile");
+    command build{.words = {builder, "apps/" + name},
+                  .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
+    if (from.optional) build.silence();
+    if (process(build).wait() != 0) throw usage_error("the experiments did not compile");
   }
   std::string path = fs::path(support_folder()) / name;
   if (!fs::exists(path)) throw usage_error(concat("'", path, "' has not been built"));

@@ -13,9 +13,11 @@ const char* to_string(flavor value);
 
 /// Experiment files to build on demand. With none, the experiments built with Cuvette are meant.
 struct sources {
-  std::vector<std::string> files;
-  std::vector<std::string> compile_flags;
-  std::vector<std::string> link_flags;
+  std::vector<std::string> files{};
+  std::vector<std::string> compile_flags{};
+  std::vector<std::string> link_flags{};
+  std::string suite{};    ///< another set of built-in experiments than the main one
+  bool optional = false;  ///< a failed build is kept quiet, and is not tried again unchanged
 };
 
 /// The folder with Cuvette's workers and build scripts, in a build tree or an installation.

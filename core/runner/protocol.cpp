@@ -32,6 +32,7 @@ void fields(Fields& f, experiment_info& value) {
   f("description", value.description);
   f("stem", value.stem);
   f("cpu_size", value.cpu_size);
+  f("has_args", value.has_args);
   f("axes", value.axes);
   f("variants", value.variants);
 }
@@ -56,6 +57,47 @@ void fields(Fields& f, job_options& value) {
   f("cold_cache", value.cold_cache);
   f("precision", value.precision);
   f("budget_seconds", value.budget_seconds);
+  f("multiprocessors", value.multiprocessors);
+}
+
+template <class Fields>
+void fields(Fields& f, traffic& value) {
+  f("requests", value.requests);
+  f("scattered_requests", value.scattered_requests);
+  f("request_bytes", value.request_bytes);
+  f("request_sectors", value.request_sectors);
+  f("request_lines", value.request_lines);
+  f("bytes", value.bytes);
+  f("sectors", value.sectors);
+  f("bursts", value.bursts);
+  f("lines", value.lines);
+  f("stretches", value.stretches);
+  f("stride", value.stride);
+}
+
+template <class Fields>
+void fields(Fields& f, buffer_trace& value) {
+  f("name", value.name);
+  f("size", value.size);
+  f("holds_doubles", value.holds_doubles);
+  f("reads", value.reads);
+  f("writes", value.writes);
+  f("atomics", value.atomics);
+  f("atomic_queue", value.atomic_queue);
+}
+
+template <class Fields>
+void fields(Fields& f, launch_trace& value) {
+  f("blocks", value.blocks);
+  f("threads", value.threads);
+  f("shared_bytes", value.shared_bytes);
+  f("memory_rounds", value.memory_rounds);
+  f("cached_rounds", value.cached_rounds);
+  f("barriers", value.barriers);
+  f("shuffles", value.shuffles);
+  f("shared_passes", value.shared_passes);
+  f("least_shared_passes", value.least_shared_passes);
+  f("buffers", value.buffers);
 }
 
 template <class Fields>
@@ -69,6 +111,7 @@ void fields(Fields& f, message& value) {
   f("work", value.work);
   f("options", value.options);
   f("record", value.record);
+  if (value.record) f("trace", value.record->trace);
 }
 
 void channel::send(const message& what) const {

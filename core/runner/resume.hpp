@@ -8,7 +8,4 @@ namespace cuvette::detail {
 /// from the plan. Throws `usage_error` if that run used another build, device or method.
 void resume(const std::string& path, results& current, plan& sweep);
 
-/// Puts cases into the order of `keys`. Any others come first.
-void sort_like(std::vector<case_record>& cases, const std::vector<std::string>& keys);
-
 }  // namespace cuvette::detail

@@ -9,7 +9,8 @@ namespace cuvette {
 case_result run_case(const case_options& options) {
   using namespace detail;
   laboratory lab({.backend = options.on_gpu ? backend_choice::gpu : backend_choice::cpu,
-                  .instrumented = true});
+                  .instrumented = true,
+                  .output = worker_output::to_stderr});
   // Planned as a run, which takes one value for each axis, and at the small default size.
   const plan sweep(lab.catalog, {{options.experiment + '/' + options.variant}, options.axes},
                    job_mode::run, true);

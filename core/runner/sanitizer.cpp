@@ -19,7 +19,11 @@ class sanitizer_pass {
  public:
   sanitizer_pass(const plan& sweep, worker_command wrapped, const std::string& tool,
                  const dispatch_options& options, const dispatch_listener& listener)
-      : sweep_(sweep), wrapped_(std::move(wrapped)), tool_(tool), options_(options), listener_(listener) {
+      : sweep_(sweep),
+        wrapped_(std::move(wrapped)),
+        tool_(tool),
+        options_(options),
+        listener_(listener) {
     // Cuvette's own probing makes calls that fail on purpose; %p keeps a log for each worker.
     auto& words = wrapped_.start.words;
     words.insert(words.begin(), {find_compute_sanitizer().value_or("compute-sanitizer"), "--tool",
@@ -104,7 +108,8 @@ void dispatch_under_sanitizer(const plan& sweep, const worker_command& plain,
                               const dispatch_options& options, const dispatch_listener& listener) {
   std::vector<job> jobs;
   for (const job& work : sweep.jobs()) {
-    for (const case_request& each : work.cases) jobs.push_back({work.experiment, work.params, {each}});
+    for (const case_request& each : work.cases)
+      jobs.push_back({work.experiment, work.params, {each}});
   }
   for (const std::string& tool : tools) {
     if (jobs.empty()) return;

@@ -41,7 +41,8 @@ void reply(const message& what) {
 
 void serve_only_the_parent() {
   // Ctrl-C and Slurm signal the whole group. Dying of that would be charged to a case.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) static_cast<void>(std::signal(signal, SIG_IGN));
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    static_cast<void>(std::signal(signal, SIG_IGN));
   fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
@@ -59,14 +60,18 @@ run_context open_device() {
   const backend::identity identity = backend::identify();
   run_context context;
   context.backend = properties.emulated ? "cpu" : "gpu";
-  context.device = {.name = properties.name,
-                    .uuid = identity.uuid,
-                    .compute_capability = identity.compute_capability,
-                    .multiprocessors = properties.multiprocessors,
-                    .memory_bytes = static_cast<std::int64_t>(identity.memory_bytes),
-                    .l2_bytes = static_cast<std::int64_t>(properties.l2_bytes),
-                    .clock_ghz = identity.clock_ghz,
-                    .peak_bandwidth = identity.peak_bandwidth};
+  context.device = {
+      .name = properties.name,
+      .uuid = identity.uuid,
+      .compute_capability = identity.compute_capability,
+      .multiprocessors = properties.multiprocessors,
+      .memory_bytes = static_cast<std::int64_t>(identity.memory_bytes),
+      .l2_bytes = static_cast<std::int64_t>(properties.l2_bytes),
+      .clock_ghz = identity.clock_ghz,
+      .peak_bandwidth = identity.peak_bandwidth,
+      .resident_threads = properties.max_threads_per_multiprocessor,
+      .resident_blocks = identity.blocks_per_multiprocessor,
+      .resident_shared_bytes = static_cast<std::int64_t>(identity.shared_bytes_per_multiprocessor)};
   context.driver = identity.driver;
   context.runtime = identity.runtime;
   return context;
@@ -79,8 +84,10 @@ class server {
       description experiment(entry.describe);
       experiment.info.stem = entry.stem;
       if (const description* other = find(experiment.info.name)) {
-        throw usage_error(concat(other->info.stem, ".cu and ", entry.stem, ".cu both name their "
-                                 "experiment '", experiment.info.name, "'"));
+        throw usage_error(concat(other->info.stem, ".cu and ", entry.stem,
+                                 ".cu both name their "
+                                 "experiment '",
+                                 experiment.info.name, "'"));
       }
       experiments_.push_back(std::move(experiment));
     }
@@ -120,8 +127,10 @@ class server {
     if (experiment == nullptr) throw error("the experiment was removed while the sweep ran");
     const std::string& uuid = context().device.uuid;
     const job_listener listener{
-        .begin = [](const std::vector<std::size_t>& cases,
-                    const char* step) { reply({.kind = message_kind::begin, .text = step, .cases = cases}); },
+        .begin =
+            [](const std::vector<std::size_t>& cases, const char* step) {
+              reply({.kind = message_kind::begin, .text = step, .cases = cases});
+            },
         .finish =
             [&](std::size_t index, case_record record) {
               record.device_uuid = uuid;
@@ -138,7 +147,7 @@ class server {
 }  // namespace
 
 int serve(const registry_entry* entries, std::size_t count, const char* revision) {
-  struct stat about {};
+  struct stat about{};
   if (fstat(worker_descriptor, &about) != 0 || !S_ISSOCK(about.st_mode)) {
     write_all(STDERR_FILENO, "This program is started by the 'cuvette' command.\n");
     return 2;

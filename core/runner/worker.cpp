@@ -30,7 +30,9 @@ std::pair<descriptor, descriptor> make_sockets() {
 command connected(const worker_command& how, int socket) {
   command start = how.start;
   start.redirections.emplace_back(socket, worker_descriptor);
-  if (how.output_to_stderr) start.redirections.emplace_back(STDERR_FILENO, STDOUT_FILENO);
+  if (how.output == worker_output::to_stderr)
+    start.redirections.emplace_back(STDERR_FILENO, STDOUT_FILENO);
+  if (how.output == worker_output::discarded) start.silence();
   return start;
 }
 

@@ -5,9 +5,16 @@
 
 namespace cuvette::detail {
 
+/// Where the experiments' own printing goes.
+enum class worker_output : std::uint8_t {
+  inherited,
+  to_stderr,  ///< because standard output carries data
+  discarded
+};
+
 struct worker_command {
   command start;
-  bool output_to_stderr = false;  ///< because standard output carries data
+  worker_output output = worker_output::inherited;
 };
 
 /// The command's handle on a worker process, which dies with it.

@@ -60,9 +60,12 @@ def accuracy(with_peers: bool) -> None:
     sizes = ["-a", f"n={cycles}", "--backend", "gpu"]
     spins = cuvette("run", "spin/baseline", *sizes, suite="benchmarks")
 
-    profiled = nsight(["spin/baseline", "spin/empty", *sizes], "benchmarks")
+    # The first kernel that a process has profiled reads long, so each list starts with a spare.
+    with_spare = ["-a", f"n={[1, *cycles]}", "--backend", "gpu"]
+    profiled = nsight(["spin/baseline", "spin/empty", *with_spare], "benchmarks")[2:]
     floor = statistics.median(profiled[1::2])
-    truth = [gross - floor for gross in profiled[::2] + nsight(COPY, "worker")]
+    with_spare = ["-a", "n[pow2]=[11,12:28:2]", "--backend", "gpu"]
+    truth = [t - floor for t in profiled[::2] + nsight(["copy/baseline", *with_spare], "worker")[1:]]
     points = [f"spin:{n}" for n in cycles] + [f"copy:{2**e}" for e in EXPONENTS]
     names = [f"spin {us} µs" for us in SPINS_US] + [f"copy 2^{e}" for e in EXPONENTS]
     peers = [peer(name, points) for name in ["do_bench", "nvbench"] if with_peers]
@@ -109,7 +112,7 @@ def tuning() -> None:
         return f"{case['variant']} " + " ".join(f"{k}={v}" for k, v in case["params"].items())
 
     space = ["search", "-a", "n=2^28", "-a", "blocksize=[32:1024:32]", "--backend", "gpu"]
-    exhaustive = cuvette("run", *space, suite="benchmarks")
+    exhaustive = cuvette("run", *space, "--no-predict", suite="benchmarks")
     tuned = cuvette("tune", *space, suite="benchmarks")
     times = {configuration(case): microseconds(case) for case in exhaustive.cases}
     finalists = [case for case in tuned.cases if case["measurement"]["stopped_by"] != "dropped"]

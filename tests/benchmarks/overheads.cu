@@ -17,19 +17,22 @@ __global__ void touch(float* x, float value, int count) {
   if (static_cast<int>(threadIdx.x) < count) x[threadIdx.x] = value;
 }
 
-__global__ void by_accessor(cuvette::field_accessor<const float> in, cuvette::field_accessor<float> out) {
+__global__ void by_accessor(cuvette::field_accessor<const float> in,
+                            cuvette::field_accessor<float> out) {
   if (!out.valid()) return;
   out.get() = in.neighbour(-1, 0, 0) + in.neighbour(1, 0, 0) + in.neighbour(0, -1, 0) +
               in.neighbour(0, 1, 0) + in.neighbour(0, 0, -1) + in.neighbour(0, 0, 1) - 6 * in.get();
 }
 
-__global__ void by_hand(const float* in, float* out, int side, std::int64_t row, std::int64_t plane) {
+__global__ void by_hand(const float* in, float* out, int side, std::int64_t row,
+                        std::int64_t plane) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   const int y = blockIdx.y * blockDim.y + threadIdx.y;
   const int z = blockIdx.z * blockDim.z + threadIdx.z;
   if (x >= side || y >= side || z >= side) return;
   const std::int64_t i = x + y * row + z * plane;
-  out[i] = in[i - 1] + in[i + 1] + in[i - row] + in[i + row] + in[i - plane] + in[i + plane] - 6 * in[i];
+  out[i] =
+      in[i - 1] + in[i + 1] + in[i - row] + in[i + row] + in[i - plane] + in[i + plane] - 6 * in[i];
 }
 
 /// Times two ways of doing one thing in turns, each `count` times over, by the host's clock.
@@ -46,16 +49,17 @@ void compare(const char* what, const char* unit, double per_second, int count,
   }
   const cuvette::detail::interval ratio = cuvette::detail::paired_speedup(times[1], times[0]).ratio;
   std::printf("%s: %.3f %s by hand, %.3f with Cuvette, ratio %.3f (%.3f to %.3f)\n", what,
-              cuvette::detail::median(times[0]), unit, cuvette::detail::median(times[1]), ratio.median,
-              ratio.low, ratio.high);
+              cuvette::detail::median(times[0]), unit, cuvette::detail::median(times[1]),
+              ratio.median, ratio.low, ratio.high);
 }
 
 void compare_launches() {
   const cuvette::stream stream;
   cuvette::buffer<float> x(32);
   const auto kernel = cuvette::make_kernel(touch).block(32);
-  compare("launch", "us", 1e6, 500, [&] { touch<<<1, 32, 0, stream.view()>>>(x.data(), 1, 32); },
-          [&] { kernel(stream, x, 1.0F, 32); });
+  compare(
+      "launch", "us", 1e6, 500, [&] { touch<<<1, 32, 0, stream.view()>>>(x.data(), 1, 32); },
+      [&] { kernel(stream, x, 1.0F, 32); });
 }
 
 void compare_stencils() {
@@ -64,13 +68,14 @@ void compare_stencils() {
   cuvette::field<float> in(shape);
   cuvette::field<float> out(shape);
   std::vector<float> values(in.layout().elements());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * 2654435761U % 65521);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = static_cast<float>(i * 2654435761U % 65521);
   in.storage().copy_from(values);
 
   const cuvette::field_strides strides = in.layout().strides();
   const auto plain = [&] {
-    by_hand<<<dim3(side / 128, side / 2, side), dim3(128, 2)>>>(&in.view()(0, 0, 0), &out.view()(0, 0, 0),
-                                                                 side, strides.y, strides.z);
+    by_hand<<<dim3(side / 128, side / 2, side), dim3(128, 2)>>>(
+        &in.view()(0, 0, 0), &out.view()(0, 0, 0), side, strides.y, strides.z);
   };
   const auto ours = [&] { cuvette::make_kernel(by_accessor)(in.interior(), out.interior()); };
   plain();
@@ -94,10 +99,13 @@ void compare_uploads() {
   const std::vector<char> flat(bytes, 1);
   cuvette::buffer<char> flat_copy(bytes);
   cuvette::device_jagged<particle, float> copy(objects);
-  compare("a million objects, into place", "ms", 1e3, 1, [&] { flat_copy.copy_from(flat); },
-          [&] { copy.copy_from(objects); });
-  compare("a million objects, with allocation", "ms", 1e3, 1, [&] { const cuvette::buffer<char> fresh(flat); },
-          [&] { const cuvette::device_jagged<particle, float> fresh(objects); });
+  compare(
+      "a million objects, into place", "ms", 1e3, 1, [&] { flat_copy.copy_from(flat); },
+      [&] { copy.copy_from(objects); });
+  compare(
+      "a million objects, with allocation", "ms", 1e3, 1,
+      [&] { const cuvette::buffer<char> fresh(flat); },
+      [&] { const cuvette::device_jagged<particle, float> fresh(objects); });
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ struct write_before_start {
 template <class Twin>
 struct wrong_stride {
   __device__ static void kernel(copy_args a) {
-    if (threadIdx.x == 0) a.spare[std::size_t{blockIdx.x} * (fix<Twin> ? block : block * block)] = 1;
+    if (threadIdx.x == 0)
+      a.spare[std::size_t{blockIdx.x} * (fix<Twin> ? block : block * block)] = 1;
     a.store(a.load());
   }
 };
@@ -123,7 +124,8 @@ struct dynamic_shared_read {
     extern __shared__ float window[];
     window[threadIdx.x] = a.load();
     __syncthreads();
-    a.spare[cuvette::thread_index()] = window[fix<Twin> ? (threadIdx.x + 1) % block : threadIdx.x + 1];
+    a.spare[cuvette::thread_index()] =
+        window[fix<Twin> ? (threadIdx.x + 1) % block : threadIdx.x + 1];
     a.store(window[threadIdx.x]);
   }
 };
@@ -161,9 +163,8 @@ struct misaligned_shared {
 };
 
 struct bounds : copy_problem<bounds> {
-  using variants =
-      twins<write_past_end, read_past_end, read_before_start, write_before_start, wrong_stride,
-            vector_tail, long_memcpy, null_pointer, static_shared_write, static_shared_read,
-            into_the_next_array, dynamic_shared_write, dynamic_shared_read, misaligned_load,
-            misaligned_store, misaligned_shared>;
+  using variants = twins<write_past_end, read_past_end, read_before_start, write_before_start,
+                         wrong_stride, vector_tail, long_memcpy, null_pointer, static_shared_write,
+                         static_shared_read, into_the_next_array, dynamic_shared_write,
+                         dynamic_shared_read, misaligned_load, misaligned_store, misaligned_shared>;
 };

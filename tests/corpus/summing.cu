@@ -156,9 +156,10 @@ struct flag_before_data {
 
 struct summing : cuvette::experiment<summing> {
   using args = sum_args;
-  using variants = twins<plain_add_between_blocks, same_slot_for_all_blocks, neighbour_within_block,
-                         barrier_across_blocks, zeroing_in_the_kernel, last_block_without_fence,
-                         fence_of_one_block, lock_without_fence, exchange_for_swap, flag_before_data>;
+  using variants =
+      twins<plain_add_between_blocks, same_slot_for_all_blocks, neighbour_within_block,
+            barrier_across_blocks, zeroing_in_the_kernel, last_block_without_fence,
+            fence_of_one_block, lock_without_fence, exchange_for_swap, flag_before_data>;
 
   static args arguments(cuvette::workspace& memory, std::size_t n) {
     return {memory.input<int>("in", n), memory.accumulator<int>("total", 1),

@@ -33,10 +33,10 @@ void barrier_checker::reach(int thread, code_site site) {
   last_site_[thread] = 0;
   if (!first_waiting_) first_waiting_ = {thread, site};
   if (first_waiting_->site == site) return;
-  throw kernel_fault(concat("divergent barrier: ",
-                            name_thread(shape_, block_, first_waiting_->thread), " waits at ",
-                            source_line(first_waiting_->site), ", but ",
-                            name_thread(shape_, block_, thread), " at ", source_line(site)));
+  throw kernel_fault(
+      concat("divergent barrier: ", name_thread(shape_, block_, first_waiting_->thread),
+             " waits at ", source_line(first_waiting_->site), ", but ",
+             name_thread(shape_, block_, thread), " at ", source_line(site)));
 }
 
 void barrier_checker::release() {

@@ -67,11 +67,11 @@ bool checker::require_in_bounds(const memory_access& access) {
   if (!near->holds(access.address, access.size)) {
     const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
     const bool straddles = near->holds(access.address, 1);
-    throw kernel_fault(concat(
-        "out-of-bounds ", noun(access), " of ",
-        near->element(straddles ? near->address + near->size : access.address, access.size),
-        ", which has ", counted(near->size / unit, "element"), " of ", counted(unit, "byte"), ": ",
-        describe(access, block_)));
+    throw kernel_fault(
+        concat("out-of-bounds ", noun(access), " of ",
+               near->element(straddles ? near->address + near->size : access.address, access.size),
+               ", which has ", counted(near->size / unit, "element"), " of ", counted(unit, "byte"),
+               ": ", describe(access, block_)));
   }
   const bool shared = near->space == memory_space::shared;
   if (shared && !near->dynamic && shared_arrays_.insert(near).second) {
@@ -95,10 +95,12 @@ void checker::record(const located_access& access) {
   const bool is_volatile =
       what.kind == access_kind::volatile_read || what.kind == access_kind::volatile_write;
   const bool atomic = what.atomic() || (is_volatile && !access.shared);
-  const bool needs_value = what.reads_only() || (what.atomic() && what.kind != access_kind::atomic_exchange);
+  const bool needs_value =
+      what.reads_only() || (what.atomic() && what.kind != access_kind::atomic_exchange);
   if (atomic && what.kind != access_kind::volatile_write) order_.acquire(what.thread, what.address);
 
-  const stamp now{order_.now(), block_, static_cast<std::uint32_t>(what.site - program_.image.begin),
+  const stamp now{order_.now(), block_,
+                  static_cast<std::uint32_t>(what.site - program_.image.begin),
                   static_cast<std::uint16_t>(what.thread), what.kind};
   shadow_.for_each(what.address, what.size, [&](history& past, std::uintptr_t address) {
     if (access.shared) {

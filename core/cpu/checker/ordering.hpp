@@ -47,9 +47,9 @@ class ordering {
   struct knowledge {
     lane_times reads{};
     lane_times writes{};
-    std::uint32_t horizon = 0;     ///< releases up to this time have been acquired
-    std::uint32_t changed = 0;     ///< when the lane times last did
-    std::uint32_t published = 0;   ///< when this thread last made a `publication`
+    std::uint32_t horizon = 0;    ///< releases up to this time have been acquired
+    std::uint32_t changed = 0;    ///< when the lane times last did
+    std::uint32_t published = 0;  ///< when this thread last made a `publication`
   };
 
   /// What a thread was ordered after when it followed a fence with an atomic.

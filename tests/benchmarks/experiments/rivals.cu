@@ -20,7 +20,9 @@ struct rivals : cuvette::experiment<rivals> {
     return {memory.scratch<float4>("from", room), memory.scratch<float4>("to", room), p.n / 4};
   }
 
-  static std::size_t gridsize(const args& a, dim3 block) { return cuvette::ceil_div(a.count, block.x); }
+  static std::size_t gridsize(const args& a, dim3 block) {
+    return cuvette::ceil_div(a.count, block.x);
+  }
 
   __device__ static void kernel(args a) {
     const std::size_t i = cuvette::thread_index();
@@ -29,7 +31,9 @@ struct rivals : cuvette::experiment<rivals> {
 
   struct identical {};
   struct one_percent_more {
-    static std::size_t gridsize(const args& a, dim3 block) { return cuvette::ceil_div(a.to.size(), block.x); }
+    static std::size_t gridsize(const args& a, dim3 block) {
+      return cuvette::ceil_div(a.to.size(), block.x);
+    }
   };
   using variants = cuvette::variants<identical, one_percent_more>;
 };

@@ -30,14 +30,16 @@ struct search : cuvette::experiment<search> {
     __device__ static void kernel(args a) {
       const std::size_t first = std::size_t{blockIdx.x} * blockDim.x * Items;
       for (unsigned k = 0; k < Items; ++k) {
-        const std::size_t i = first + (Blocked != 0 ? threadIdx.x * Items + k : k * blockDim.x + threadIdx.x);
+        const std::size_t i =
+            first + (Blocked != 0 ? threadIdx.x * Items + k : k * blockDim.x + threadIdx.x);
         if (i < a.y.size()) a.y[i] = polynomial(a.x[i]);
       }
     }
   };
 
-  using variants = cuvette::variants<cuvette::family<chunked, cuvette::constants<"items", 2, 3, 4, 8, 16, 32>,
-                                                     cuvette::constants<"blocked", 0, 1>>>;
+  using variants =
+      cuvette::variants<cuvette::family<chunked, cuvette::constants<"items", 2, 3, 4, 8, 16, 32>,
+                                        cuvette::constants<"blocked", 0, 1>>>;
 
   __device__ static void kernel(args a) { chunked<1, 0>::kernel(a); }
 };

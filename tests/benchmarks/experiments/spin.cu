@@ -57,7 +57,8 @@ struct spin : cuvette::experiment<spin> {
 #if CUVETTE_GPU
     static void run(args a, cuvette::stream_view) {
       static cudaStream_t side = nullptr;
-      if (side == nullptr && cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking) != cudaSuccess) {
+      if (side == nullptr &&
+          cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking) != cudaSuccess) {
         throw std::runtime_error("no stream");
       }
       waiting<0><<<1, 1, 0, side>>>(a.cycles);

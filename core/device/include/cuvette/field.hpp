@@ -9,7 +9,8 @@ namespace cuvette {
 template <class T>
 class field {
  public:
-  explicit field(const field_shape& shape) : layout_(shape, sizeof(T)), storage_(layout_.elements()) {}
+  explicit field(const field_shape& shape)
+      : layout_(shape, sizeof(T)), storage_(layout_.elements()) {}
 
   const field_layout& layout() const { return layout_; }
 
@@ -29,7 +30,9 @@ class field {
   /// A box from `layout()`, or any other, with all components or a range of them.
   field_indexing<T> over(const box& cells) { return view().over(cells); }
   field_indexing<const T> over(const box& cells) const { return view().over(cells); }
-  field_indexing<T> over(const box& cells, component_range range) { return view().over(cells, range); }
+  field_indexing<T> over(const box& cells, component_range range) {
+    return view().over(cells, range);
+  }
   field_indexing<const T> over(const box& cells, component_range range) const {
     return view().over(cells, range);
   }
@@ -47,7 +50,14 @@ class field_accessor {
   template <class U>
     requires std::is_convertible_v<U*, T*>
   field_accessor(const field_indexing<U>& region)
-      : first_(region.first_), strides_(region.strides_), cells_(region.cells_), components_(region.components_) {}
+      : first_(region.first_),
+        bytes_{region.strides_.x * size, region.strides_.y * size, region.strides_.z * size,
+               region.strides_.component * size},
+        corner_(region.cells_.first),
+        width_(static_cast<unsigned>(region.cells_.size.x)),
+        height_(static_cast<unsigned>(region.cells_.size.y)),
+        depth_(static_cast<unsigned>(region.cells_.size.z)),
+        components_(region.components_) {}
 
   /// False for the surplus threads at the edges of the grid, which must not use the rest.
   CUVETTE_DEVICE bool valid() const;
@@ -61,9 +71,14 @@ class field_accessor {
   CUVETTE_DEVICE int components() const { return components_; }
 
  private:
+  static constexpr auto size = static_cast<std::int64_t>(sizeof(T));
+
   T* first_;
-  field_strides strides_;
-  box cells_;
+  field_strides bytes_;
+  cell corner_;
+  unsigned width_;
+  unsigned height_;
+  unsigned depth_;
   int components_;
 };
 

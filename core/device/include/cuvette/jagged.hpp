@@ -84,7 +84,8 @@ class jagged {
 
   static std::size_t checked(std::size_t index, std::size_t size) {
     if (index < size) return index;
-    throw usage_error("index " + std::to_string(index) + " is past a size of " + std::to_string(size));
+    throw usage_error("index " + std::to_string(index) + " is past a size of " +
+                      std::to_string(size));
   }
 
   void reserve(std::size_t index, std::size_t count) {

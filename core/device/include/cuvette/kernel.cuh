@@ -21,6 +21,11 @@
 
 namespace cuvette {
 
+/// Throws a `cuvette::error` with CUDA's text for the status, unless that is success.
+inline void require_success(cudaError_t status) {
+  if (status != cudaSuccess) detail::refuse(cudaGetErrorString(status));
+}
+
 /// This thread's place along x in the whole grid. It does not wrap at 2^32.
 __device__ inline std::size_t thread_index() {
   return static_cast<std::size_t>(blockIdx.x) * blockDim.x + threadIdx.x;

@@ -33,7 +33,8 @@ struct texel_pair {
 
 inline texel_pair find_texels(float coordinate, int size, texture_options options) {
   const bool linear = options.filter == filter_mode::linear;
-  const double place = std::isnan(coordinate) ? 0 : std::fmin(std::fmax(coordinate, -0x1p40), 0x1p40);
+  const double place =
+      std::isnan(coordinate) ? 0 : std::fmin(std::fmax(coordinate, -0x1p40), 0x1p40);
   // The hardware's weights have eight bits.
   const double shifted = linear ? std::round((place - 0.5) * 256) / 256 : place;
   const auto first = static_cast<std::int64_t>(std::floor(shifted));
@@ -51,9 +52,12 @@ T blend_texels(std::uint64_t object, int width, texel_pair x, texel_pair y) {
   const auto* texels = reinterpret_cast<const float*>(object);  // NOLINT(performance-no-int-to-ptr)
   float sum[channels] = {};
   for (int corner = 0; corner < 4; ++corner) {
-    const float weight = (corner % 2 == 1 ? x.weight : 1 - x.weight) * (corner / 2 == 1 ? y.weight : 1 - y.weight);
-    const std::size_t texel = static_cast<std::size_t>(y.index[corner / 2]) * width + x.index[corner % 2];
-    for (std::size_t c = 0; c < channels && weight != 0; ++c) sum[c] += weight * texels[texel * channels + c];
+    const float weight =
+        (corner % 2 == 1 ? x.weight : 1 - x.weight) * (corner / 2 == 1 ? y.weight : 1 - y.weight);
+    const std::size_t texel =
+        static_cast<std::size_t>(y.index[corner / 2]) * width + x.index[corner % 2];
+    for (std::size_t c = 0; c < channels && weight != 0; ++c)
+      sum[c] += weight * texels[texel * channels + c];
   }
   return __builtin_bit_cast(T, sum);
 }

@@ -40,7 +40,10 @@ template <class T, int Dimensions>
 class texture_view {
  public:
   texture_view(std::uint64_t object, extent size, texture_options options)
-      : object_(object), width_(static_cast<int>(size.x)), height_(static_cast<int>(size.y)), options_(options) {}
+      : object_(object),
+        width_(static_cast<int>(size.x)),
+        height_(static_cast<int>(size.y)),
+        options_(options) {}
 
   /// Coordinates count texels in every mode, and texel i has its centre at i + 0.5.
   CUVETTE_DEVICE T sample(float x) const;
@@ -59,15 +62,18 @@ class texture_view {
 template <class T, int Dimensions>
 class texture {
   static_assert(Dimensions == 1 || Dimensions == 2, "cuvette: a texture has one or two dimensions");
-  static_assert(std::is_same_v<T, float> ||
-                    requires { requires std::is_same_v<decltype(T::x), float> && (sizeof(T) == 8 || sizeof(T) == 16); },
-                "cuvette: a texel is a float, a float2 or a float4");
+  static_assert(
+      std::is_same_v<T, float> || requires {
+        requires std::is_same_v<decltype(T::x), float> && (sizeof(T) == 8 || sizeof(T) == 16);
+      }, "cuvette: a texel is a float, a float2 or a float4");
 
  public:
   /// Copies the texels, row after row, from a contiguous range in host or device memory.
   template <detail::range_of<T> Range>
-  texture(const Range& texels, extent size, texture_options options = {}) : size_(size), options_(options) {
-    const detail::texture_description description{Dimensions, size, sizeof(T) / sizeof(float), options};
+  texture(const Range& texels, extent size, texture_options options = {})
+      : size_(size), options_(options) {
+    const detail::texture_description description{Dimensions, size, sizeof(T) / sizeof(float),
+                                                  options};
     detail::require_valid_texture(description, texels.size());
     object_ = owner(detail::backend::create_texture(description, texels.data()));
   }

@@ -69,8 +69,10 @@ class workspace {
     using element = std::remove_const_t<T>;
     static_assert(std::is_trivially_copyable_v<element>,
                   "cuvette: a buffer's elements must be trivially copyable");
-    detail::buffer_spec spec{
-        .name = name, .role = Role, .scalar = detail::scalar_of<element>(), .element_size = sizeof(T)};
+    detail::buffer_spec spec{.name = name,
+                             .role = Role,
+                             .scalar = detail::scalar_of<element>(),
+                             .element_size = sizeof(T)};
     if constexpr (std::is_same_v<Size, field_layout>) {
       const field_layout aligned = size.aligned_for(sizeof(T));
       spec.field = &aligned;
@@ -109,7 +111,8 @@ class workspace {
       spec.any_order = true;
     } else if constexpr (is_source) {
       const auto fill = [&](void* data, std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) static_cast<T*>(data)[i] = static_cast<T>(option(i));
+        for (std::size_t i = begin; i < end; ++i)
+          static_cast<T*>(data)[i] = static_cast<T>(option(i));
       };
       spec.fill = fill;
       return apply<T, Role>(spec, rest...);

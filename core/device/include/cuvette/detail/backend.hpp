@@ -22,7 +22,8 @@ struct kernel_caller<std::index_sequence<I...>, Params...> {
 #ifdef __SANITIZE_THREAD__
   __attribute__((no_sanitize("thread")))  // fetching its arguments is not the kernel's doing
 #endif
-  static void call(const void* function, [[maybe_unused]] void** arguments) {
+  static void
+  call(const void* function, [[maybe_unused]] void** arguments) {
     reinterpret_cast<void (*)(Params...)>(const_cast<void*>(function))(
         *static_cast<Params*>(arguments[I])...);
   }

@@ -16,7 +16,14 @@ struct __nv_bfloat16;
 namespace cuvette::detail {
 
 enum class buffer_role : std::uint8_t { input, output, inout, accumulator, scratch };
-enum class number_kind : std::uint8_t { signed_integer, unsigned_integer, boolean, real, bfloat, opaque };
+enum class number_kind : std::uint8_t {
+  signed_integer,
+  unsigned_integer,
+  boolean,
+  real,
+  bfloat,
+  opaque
+};
 
 /// The numbers that an element is made of: one, or several for a vector type.
 struct scalar_type {

@@ -75,8 +75,7 @@ class hooks_adapter {
     static_assert(std::is_trivially_copyable_v<args_type> && alignof(args_type) <= 64,
                   "cuvette: 'args' goes to the device by value, so it must be trivially copyable: "
                   "spans, views and numbers");
-    constexpr bool without_axes =
-        requires(E& self, workspace& memory) { self.arguments(memory); };
+    constexpr bool without_axes = requires(E& self, workspace& memory) { self.arguments(memory); };
     static_assert(without_axes || takes<E, T, Params>(),
                   "cuvette: an experiment with 'args' needs: static args "
                   "arguments(cuvette::workspace&, std::size_t n), or params in place of n");
@@ -97,13 +96,15 @@ class hooks_adapter {
 
   static void add_verification(hooks_entry& entry) {
     if constexpr (reference_hook::in<E>()) {
-      static_assert(hook_takes<reference_hook, E, args_type> && std::is_void_v<result<reference_hook>>,
-                    "cuvette: 'reference' must be a public function: static void reference(args)");
+      static_assert(
+          hook_takes<reference_hook, E, args_type> && std::is_void_v<result<reference_hook>>,
+          "cuvette: 'reference' must be a public function: static void reference(args)");
       entry.reference = [](void* self, const void* args) { call<reference_hook>(self, args); };
     }
     if constexpr (check_hook::in<E>()) {
-      static_assert(hook_takes<check_hook, E, args_type> && std::is_same_v<result<check_hook>, bool>,
-                    "cuvette: 'check' must be a public function: static bool check(args)");
+      static_assert(
+          hook_takes<check_hook, E, args_type> && std::is_same_v<result<check_hook>, bool>,
+          "cuvette: 'check' must be a public function: static bool check(args)");
       entry.check = call<check_hook>;
     }
     if constexpr (tolerance_hook::in<E>()) {
@@ -124,15 +125,18 @@ class hooks_adapter {
   template <class Hook, class Number>
   static void add_number(Number (*&slot)(void*, const void*)) {
     if constexpr (Hook::template in<E>()) {
-      slot = [](void* self, const void* args) { return static_cast<Number>(call<Hook>(self, args)); };
+      slot = [](void* self, const void* args) {
+        return static_cast<Number>(call<Hook>(self, args));
+      };
     }
   }
 
   static void add_lifecycle(hooks_entry& entry) {
     static_assert(std::is_void_v<result<setup_hook>>,
                   "cuvette: 'setup' must be a public function: void setup() or (const args&)");
-    static_assert(std::is_void_v<result<teardown_hook>>,
-                  "cuvette: 'teardown' must be a public function: void teardown() or (const args&)");
+    static_assert(
+        std::is_void_v<result<teardown_hook>>,
+        "cuvette: 'teardown' must be a public function: void teardown() or (const args&)");
     static_assert(std::is_integral_v<result<repetitions_hook>>,
                   "cuvette: 'repetitions' must be a public function: int repetitions()");
     static_assert(!flops_hook::in<E>() || std::is_arithmetic_v<result<flops_hook>>,
@@ -170,8 +174,9 @@ class hooks_adapter {
 template <class E, class Params>
 experiment_entry describe_class() {
   static_assert(has_no_misspelt_hook<E>());
-  static_assert(!requires { typename E::variant; } || requires { typename E::variants; },
-                "cuvette: 'variant' is not a hook; did you mean 'variants'?");
+  static_assert(
+      !requires { typename E::variant; } || requires { typename E::variants; },
+      "cuvette: 'variant' is not a hook; did you mean 'variants'?");
   experiment_entry entry{.name = given_name<E>(),
                          .signature = type_signature<E>(),
                          .compiler = compiler,
@@ -188,8 +193,9 @@ experiment_entry describe_class() {
     entry.destroy = [](void* self) { delete static_cast<E*>(self); };
   }
   if constexpr (feasible_hook::in<E>()) {
-    static_assert(requires(Params params) { bool{E::feasible(params)}; },
-                  "cuvette: 'feasible' must be a public function: static bool feasible(params)");
+    static_assert(
+        requires(Params params) { bool{E::feasible(params)}; },
+        "cuvette: 'feasible' must be a public function: static bool feasible(params)");
     entry.feasible = [](const void* params) {
       return E::feasible(*static_cast<const Params*>(params));
     };

@@ -20,8 +20,9 @@ constexpr bool is_gpu_only() {
 template <class T>
 constexpr const char* given_name() {
   if constexpr (requires { &T::name; }) {
-    static_assert(requires { static_cast<const char*>(*&T::name); },
-                  "cuvette: 'name' must be: static constexpr auto name = \"...\"");
+    static_assert(
+        requires { static_cast<const char*>(*&T::name); },
+        "cuvette: 'name' must be: static constexpr auto name = \"...\"");
     return T::name;
   } else {
     return nullptr;
@@ -32,8 +33,9 @@ template <class E, class V>
 constexpr std::int64_t items_per_thread() {
   using owner = std::conditional_t<requires { &V::items_per_thread; }, V, E>;
   if constexpr (requires { &owner::items_per_thread; }) {
-    static_assert(requires { requires owner::items_per_thread > 0; },
-                  "cuvette: 'items_per_thread' must be a positive static constexpr integer");
+    static_assert(
+        requires { requires owner::items_per_thread > 0; },
+        "cuvette: 'items_per_thread' must be a positive static constexpr integer");
     return owner::items_per_thread;
   } else {
     return 1;
@@ -65,7 +67,8 @@ class variant_adapter {
   }
 
   template <class Hook, class Result, class... Rest>
-  static constexpr bool gives = std::is_convertible_v<hook_result<Hook, owner<Hook>, Args, Rest...>, Result>;
+  static constexpr bool gives =
+      std::is_convertible_v<hook_result<Hook, owner<Hook>, Args, Rest...>, Result>;
 
   // An experiment's own `run` is its baseline's.
   static constexpr bool on_host =
@@ -84,9 +87,13 @@ class variant_adapter {
 
   static void add_host_function(variant_entry& entry) {
     using host = owner<run_hook>;
-    constexpr bool takes_args = requires(host& tag, const Args& args) { tag.run(args, stream_view{}); };
-    static_assert(takes_args, "cuvette: 'run' must be: static void run(args, cuvette::stream_view)");
-    entry.run = [](void* self, const void* args, stream_view on) { call<run_hook>(self, args, on); };
+    constexpr bool takes_args =
+        requires(host& tag, const Args& args) { tag.run(args, stream_view{}); };
+    static_assert(takes_args,
+                  "cuvette: 'run' must be: static void run(args, cuvette::stream_view)");
+    entry.run = [](void* self, const void* args, stream_view on) {
+      call<run_hook>(self, args, on);
+    };
   }
 
   static void add_geometry(variant_entry& entry) {
@@ -96,9 +103,10 @@ class variant_adapter {
     entry.blocksize = [](void* self, const void* args) -> extent {
       return call<blocksize_hook>(self, args);
     };
-    static_assert(std::is_integral_v<hook_result<shared_bytes_hook, owner<shared_bytes_hook>, Args, dim3>>,
-                  "cuvette: 'shared_bytes' must be a public function of (), (const args&) or "
-                  "(const args&, dim3 block) that returns an integer");
+    static_assert(
+        std::is_integral_v<hook_result<shared_bytes_hook, owner<shared_bytes_hook>, Args, dim3>>,
+        "cuvette: 'shared_bytes' must be a public function of (), (const args&) or "
+        "(const args&, dim3 block) that returns an integer");
     entry.shared_bytes = [](void* self, const void* args, extent block) -> std::size_t {
       return call<shared_bytes_hook>(self, args, to_dim3(block));
     };
@@ -110,8 +118,9 @@ class variant_adapter {
         return call<gridsize_hook>(self, args, to_dim3(block));
       };
     } else {
-      static_assert(!std::is_class_v<Params> || std::is_empty_v<Params> || requires { &Params::n; },
-                    "cuvette: the default grid covers params::n; add that member, or 'gridsize'");
+      static_assert(
+          !std::is_class_v<Params> || std::is_empty_v<Params> || requires { &Params::n; },
+          "cuvette: the default grid covers params::n; add that member, or 'gridsize'");
     }
   }
 
@@ -179,10 +188,12 @@ struct variant_lister {
   }
 
   template <class Family, auto... Chosen>
-  void expand([[maybe_unused]] constant_entry* chosen, value_list<Chosen...> values, types<>) const {
+  void expand([[maybe_unused]] constant_entry* chosen, value_list<Chosen...> values,
+              types<>) const {
     using member = std::remove_pointer_t<decltype(Family::member(values))>;
     if constexpr (!std::is_void_v<member>) {
-      add_variant(to, variant_adapter<E, member, Args, Params>::entry(), {chosen, sizeof...(Chosen)});
+      add_variant(to, variant_adapter<E, member, Args, Params>::entry(),
+                  {chosen, sizeof...(Chosen)});
     }
   }
 
@@ -193,7 +204,8 @@ struct variant_lister {
   }
 
   template <class Family, auto... Chosen, auto... Values, class Rest>
-  void branch(constant_entry* chosen, value_list<Chosen...>, value_list<Values...>, Rest rest) const {
+  void branch(constant_entry* chosen, value_list<Chosen...>, value_list<Values...>,
+              Rest rest) const {
     ((chosen[sizeof...(Chosen)].value = static_cast<std::int64_t>(Values),
       expand<Family>(chosen, value_list<Chosen..., Values>{}, rest)),
      ...);

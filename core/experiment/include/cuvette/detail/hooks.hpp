@@ -20,27 +20,27 @@ std::true_type inherited(Member default_hooks::*);
 
 // A name that T declares in any form, even private or overloaded, is ambiguous in `probe<T>`. So a
 // hook with a wrong signature is noticed, rather than passed over.
-#define CUVETTE_HOOK(hook)                                                                \
-  struct hook##_hook {                                                                    \
-    struct marker {                                                                       \
-      int hook;                                                                           \
-    };                                                                                    \
-    template <class T>                                                                    \
-    struct probe : T, marker {};                                                          \
-    template <class T>                                                                    \
-    static constexpr bool in() {                                                          \
-      if constexpr (requires { inherited(&T::hook); }) {                                  \
-        return false;                                                                     \
-      } else if constexpr (std::is_final_v<T>) {                                          \
-        return requires { &T::hook; };                                                    \
-      } else {                                                                            \
-        return !requires { &probe<T>::hook; };                                            \
-      }                                                                                   \
-    }                                                                                     \
-    template <class T, class... Args>                                                     \
-    static auto call(T& owner, Args&... args) -> decltype(owner.hook(args...)) {          \
-      return owner.hook(args...);                                                         \
-    }                                                                                     \
+#define CUVETTE_HOOK(hook)                                                       \
+  struct hook##_hook {                                                           \
+    struct marker {                                                              \
+      int hook;                                                                  \
+    };                                                                           \
+    template <class T>                                                           \
+    struct probe : T, marker {};                                                 \
+    template <class T>                                                           \
+    static constexpr bool in() {                                                 \
+      if constexpr (requires { inherited(&T::hook); }) {                         \
+        return false;                                                            \
+      } else if constexpr (std::is_final_v<T>) {                                 \
+        return requires { &T::hook; };                                           \
+      } else {                                                                   \
+        return !requires { &probe<T>::hook; };                                   \
+      }                                                                          \
+    }                                                                            \
+    template <class T, class... Args>                                            \
+    static auto call(T& owner, Args&... args) -> decltype(owner.hook(args...)) { \
+      return owner.hook(args...);                                                \
+    }                                                                            \
   };
 
 CUVETTE_HOOK(arguments)
@@ -98,9 +98,10 @@ using hook_result = decltype(call_hook<Hook>(std::declval<T&>(), std::declval<co
 /// A near miss is harmless beside the real name: it may be a constant that the hook returns.
 template <class T>
 constexpr bool has_no_misspelt_hook() {
-#define CUVETTE_NEAR_MISS(wrong, right, declared)              \
-  static_assert(!requires { &T::wrong; } || (declared),        \
-                "cuvette: '" #wrong "' is not a hook; did you mean '" #right "'?");
+#define CUVETTE_NEAR_MISS(wrong, right, declared) \
+  static_assert(                                  \
+      !requires { &T::wrong; } || (declared),     \
+      "cuvette: '" #wrong "' is not a hook; did you mean '" #right "'?");
 #define CUVETTE_NEAR_HOOK(wrong, right) CUVETTE_NEAR_MISS(wrong, right, right##_hook::in<T>())
 #define CUVETTE_NEAR_VALUE(wrong, right) CUVETTE_NEAR_MISS(wrong, right, requires { T::right; })
   CUVETTE_NEAR_HOOK(block_size, blocksize)

@@ -53,10 +53,10 @@ inline constexpr std::size_t most_axes = 10;
 template <class Params, std::size_t I>
 constexpr auto member() {
   constexpr std::size_t count = member_count<Params>();
-#define CUVETTE_UNPACK(size, ...)                        \
-  if constexpr (count == (size)) {                       \
-    const auto& [__VA_ARGS__] = default_params<Params>;  \
-    return address_of<I>(__VA_ARGS__);                   \
+#define CUVETTE_UNPACK(size, ...)                       \
+  if constexpr (count == (size)) {                      \
+    const auto& [__VA_ARGS__] = default_params<Params>; \
+    return address_of<I>(__VA_ARGS__);                  \
   }
   CUVETTE_UNPACK(1, a)
   CUVETTE_UNPACK(2, a, b)
@@ -79,8 +79,9 @@ span<const char* const> enumerators(std::integer_sequence<int, I...>) {
 
 template <class T>
 void describe_axis(description& to, const char* signature, const void* params, const T* member) {
-  static_assert(std::is_arithmetic_v<T> || std::is_enum_v<T>,
-                "cuvette: a member of params is an integer, a float, a bool or, for names, an enum");
+  static_assert(
+      std::is_arithmetic_v<T> || std::is_enum_v<T>,
+      "cuvette: a member of params is an integer, a float, a bool or, for names, an enum");
   axis_entry axis{.signature = signature,
                   .offset = static_cast<std::size_t>(reinterpret_cast<const char*>(member) -
                                                      static_cast<const char*>(params))};

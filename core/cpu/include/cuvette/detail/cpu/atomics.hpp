@@ -32,19 +32,19 @@ concept atomic_number = atomic_integer<T> || !std::is_integral_v<T>;
 }  // namespace cuvette::detail::cpu
 
 // The scoped forms differ from the plain one only in speed, on a GPU.
-#define CUVETTE_ATOMIC(name, constraint, kind, result)                                       \
-  template <cuvette::detail::cpu::constraint T>                                              \
-  T name(T* address, std::type_identity_t<T> value) {                                        \
-    using namespace cuvette::detail::cpu;                                                    \
+#define CUVETTE_ATOMIC(name, constraint, kind, result)                                         \
+  template <cuvette::detail::cpu::constraint T>                                                \
+  T name(T* address, std::type_identity_t<T> value) {                                          \
+    using namespace cuvette::detail::cpu;                                                      \
     return atomic<atomic_kind::kind>(address, [&]([[maybe_unused]] T old) { return result; }); \
-  }                                                                                          \
-  template <class T>                                                                         \
-  T name##_block(T* address, std::type_identity_t<T> value) {                                \
-    return name(address, value);                                                             \
-  }                                                                                          \
-  template <class T>                                                                         \
-  T name##_system(T* address, std::type_identity_t<T> value) {                               \
-    return name(address, value);                                                             \
+  }                                                                                            \
+  template <class T>                                                                           \
+  T name##_block(T* address, std::type_identity_t<T> value) {                                  \
+    return name(address, value);                                                               \
+  }                                                                                            \
+  template <class T>                                                                           \
+  T name##_system(T* address, std::type_identity_t<T> value) {                                 \
+    return name(address, value);                                                               \
   }
 
 CUVETTE_ATOMIC(atomicAdd, atomic_number, update, wrapping_sum(old, value))
@@ -52,7 +52,7 @@ CUVETTE_ATOMIC(atomicSub, atomic_integer, update, wrapping_sum(wrapping_sum<T>(o
 CUVETTE_ATOMIC(atomicExch, atomic_number, exchange, value)
 CUVETTE_ATOMIC(atomicMin, atomic_integer, update, value < old ? value : old)
 CUVETTE_ATOMIC(atomicMax, atomic_integer, update, value > old ? value : old)
-CUVETTE_ATOMIC(atomicAnd, atomic_integer, update, value & old)
+CUVETTE_ATOMIC(atomicAnd, atomic_integer, update, value& old)
 CUVETTE_ATOMIC(atomicOr, atomic_integer, update, old | value)
 CUVETTE_ATOMIC(atomicXor, atomic_integer, update, old ^ value)
 CUVETTE_ATOMIC(atomicInc, atomic_integer, update, old >= value ? 0 : old + 1)

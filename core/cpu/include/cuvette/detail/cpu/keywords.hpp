@@ -25,7 +25,7 @@
 #if defined(__clang__)
 #define __launch_bounds__(...)
 #else
-#define __launch_bounds__(...)                                                           \
+#define __launch_bounds__(...)                                                         \
   __attribute__((patchable_function_entry(cuvette::detail::cpu::first_of(__VA_ARGS__), \
                                           cuvette::detail::cpu::first_of(__VA_ARGS__))))
 #endif

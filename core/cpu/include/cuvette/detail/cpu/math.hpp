@@ -103,10 +103,10 @@ inline float __ll2float_rn(long long x) { return static_cast<float>(x); }
 inline float __double2float_rn(double x) { return static_cast<float>(x); }
 inline double __int2double_rn(int x) { return x; }
 
-#define CUVETTE_TO_INTEGER(name, Integer)                                                      \
-  inline Integer name##_rn(double x) { return cuvette::detail::cpu::saturate<Integer>(rint(x)); } \
+#define CUVETTE_TO_INTEGER(name, Integer)                                                          \
+  inline Integer name##_rn(double x) { return cuvette::detail::cpu::saturate<Integer>(rint(x)); }  \
   inline Integer name##_rz(double x) { return cuvette::detail::cpu::saturate<Integer>(trunc(x)); } \
-  inline Integer name##_ru(double x) { return cuvette::detail::cpu::saturate<Integer>(ceil(x)); } \
+  inline Integer name##_ru(double x) { return cuvette::detail::cpu::saturate<Integer>(ceil(x)); }  \
   inline Integer name##_rd(double x) { return cuvette::detail::cpu::saturate<Integer>(floor(x)); }
 
 CUVETTE_TO_INTEGER(__float2int, int)

@@ -30,7 +30,9 @@ inline unsigned ballot(unsigned mask, bool vote) {
 inline void __syncthreads() { cuvette::detail::cpu::barrier(false); }
 inline int __syncthreads_count(int vote) { return cuvette::detail::cpu::barrier(vote != 0); }
 inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0 ? 1 : 0; }
-inline int __syncthreads_and(int vote) { return __syncthreads_count(vote == 0 ? 1 : 0) == 0 ? 1 : 0; }
+inline int __syncthreads_and(int vote) {
+  return __syncthreads_count(vote == 0 ? 1 : 0) == 0 ? 1 : 0;
+}
 
 inline void __threadfence_block() {
   cuvette::detail::cpu::fence(cuvette::detail::cpu::fence_scope::block);
@@ -102,10 +104,10 @@ unsigned __match_all_sync(unsigned mask, T value, int* all_equal) {
   return *all_equal != 0 ? mask : 0;
 }
 
-#define CUVETTE_WARP_REDUCTION(name, operation)                                                \
-  template <std::integral T>                                                                   \
-  T name(unsigned mask, T value) {                                                             \
-    return cuvette::detail::cpu::reduce<cuvette::detail::cpu::warp_operation::operation>(mask, \
+#define CUVETTE_WARP_REDUCTION(name, operation)                                                  \
+  template <std::integral T>                                                                     \
+  T name(unsigned mask, T value) {                                                               \
+    return cuvette::detail::cpu::reduce<cuvette::detail::cpu::warp_operation::operation>(mask,   \
                                                                                          value); \
   }
 

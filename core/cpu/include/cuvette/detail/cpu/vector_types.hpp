@@ -2,14 +2,14 @@
 
 // CUDA's vector types, with its sizes and alignments.
 
-#define CUVETTE_VECTOR_TYPES(name, T)                                  \
-  struct name##1 { T x; };                                             \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                   \
-  struct name##3 { T x, y, z; };                                       \
+#define CUVETTE_VECTOR_TYPES(name, T)                                           \
+  struct name##1 { T x; };                                                      \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                            \
+  struct name##3 { T x, y, z; };                                                \
   struct alignas(sizeof(T) > 4 ? 16 : 4 * sizeof(T)) name##4 { T x, y, z, w; }; \
-  inline name##1 make_##name##1(T x) { return {x}; }                   \
-  inline name##2 make_##name##2(T x, T y) { return {x, y}; }           \
-  inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }   \
+  inline name##1 make_##name##1(T x) { return {x}; }                            \
+  inline name##2 make_##name##2(T x, T y) { return {x, y}; }                    \
+  inline name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }            \
   inline name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 CUVETTE_VECTOR_TYPES(char, signed char)

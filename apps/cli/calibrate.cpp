@@ -1,0 +1,75 @@
+#include <cuvette/error.hpp>
+
+#include <set>
+
+#include "base/text.hpp"
+#include "cli/log.hpp"
+#include "cli/predictions.hpp"
+#include "model/calibration.hpp"
+#include "report/models.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+using namespace detail;
+
+struct calibrate_request {
+  std::string name;
+  std::string device;
+  output_paths output;
+};
+
+int measure_machine(calibrate_request& request) {
+  request.output.prepare();
+  laboratory lab({.experiments = {.suite = "probes"},
+                  .backend = backend_choice::gpu,
+                  .devices = request.device});
+  if (lab.stations.size() > 1) throw usage_error("--device takes one GPU");
+  const std::string name =
+      machine_name(request.name.empty() ? lab.context.device.name : request.name);
+  if (request.output.json.empty())
+    request.output.json = concat(machine_folders().front(), '/', name, ".json");
+  request.output.prepare();
+
+  std::set<std::string> warnings;
+  machine profile =
+      calibrate(lab.context, [&](const std::string& variant, const std::vector<std::string>& axes) {
+        const plan sweep(lab.catalog, {{variant}, axes}, job_mode::run, false);
+        case_record result;
+        dispatch(sweep, sweep.jobs(), lab.stations, {},
+                 {[&](case_record record) { result = std::move(record); }});
+        for (const std::string& warning : result.warnings) {
+          const bool expected = warning.starts_with("above the DRAM peak");
+          if (!expected && warnings.insert(warning).second)
+            log::warning(concat(title(result), ": ", warning));
+        }
+        return result;
+      });
+  lab.close();
+  profile.name = name;
+  write_file(request.output.json, to_json(profile));
+
+  const bool aside = request.output.uses_standard_output();
+  print(concat(printable(profile.device.name), "\n\n",
+               profile_table(profile).to_text(print_in_colour(aside))),
+        aside);
+  if (!aside) log::info(concat("the profile is in '", request.output.json, "'"));
+  return 0;
+}
+
+}  // namespace
+
+subcommand calibrate_command() {
+  const auto request = std::make_shared<calibrate_request>();
+  return {
+      "calibrate",
+      "Measure this GPU's profile, for predictions and limiters",
+      {{{"--name", "NAME", "What --machine calls it (default: after the GPU)", into(request->name)},
+        {"--device", "INDEX", "The GPU to measure", into(request->device)},
+        {"-o,--output,--json", "FILE", "Write it here, instead of ~/.local/share/cuvette/machines",
+         into(request->output.json)}}},
+      "cuvette calibrate\ncuvette calibrate -o cluster.json",
+      [request] { return measure_machine(*request); }};
+}
+
+}  // namespace cuvette::cli

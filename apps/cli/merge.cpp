@@ -1,0 +1,52 @@
+#include "results/merge.hpp"
+
+#include "base/text.hpp"
+#include "cli/log.hpp"
+#include "cli/options.hpp"
+#include "report/summary.hpp"
+#include "results/file.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+using namespace detail;
+
+struct merge_request {
+  std::vector<std::string> files;
+  bool force = false;
+  output_paths output;
+};
+
+int merge_files(const merge_request& request) {
+  request.output.prepare();
+  std::vector<named_results> parts;
+  parts.reserve(request.files.size());
+  for (const std::string& file : request.files) parts.push_back({file, recover_results(file)});
+  const merged_results merged = merge(std::move(parts), request.force);
+  for (const std::string& note : merged.notes) log::warning(note);
+  for (const std::string& gap : merged.gaps) log::error(gap);
+
+  const results& all = merged.content;
+  write_file(request.output.json, to_json(all));
+  publish(all, all.context.command == "check" ? check_table(all) : results_table(all),
+          request.output);
+  return merged.gaps.empty() ? exit_status(all) : 1;
+}
+
+}  // namespace
+
+subcommand merge_command() {
+  const auto request = std::make_shared<merge_request>();
+  option_list outputs = output_options(request->output);
+  outputs.front().names = "-o,--output,--json";
+  outputs.front().required = true;
+  return {"merge",
+          "Join the shards of a sweep, or other results files, into one",
+          {{{"FILE", "", "Results files", into(request->files), true, true},
+            {"--force", "", "Mix builds, GPU models, seeds or cache modes", into(request->force)}},
+           outputs},
+          "cuvette merge shard-*.json -o sweep.json",
+          [request] { return merge_files(*request); }};
+}
+
+}  // namespace cuvette::cli

@@ -1,0 +1,37 @@
+#include "cli/log.hpp"
+#include "cli/predictions.hpp"
+#include "report/html.hpp"
+#include "results/file.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+struct report_request {
+  std::vector<std::string> files;
+  std::string page = "report.html";
+};
+
+int write_report(const report_request& request) {
+  output_paths{.json = request.page}.prepare(request.files);
+  std::vector<detail::named_results> runs;
+  runs.reserve(request.files.size());
+  for (const std::string& file : request.files) runs.push_back({file, detail::read_results(file)});
+  detail::write_file(request.page, detail::to_html(runs, detail::machines_in(machine_folders()),
+                                                   detail::support_folder()));
+  if (!detail::is_stream(request.page)) log::info("the report is in '" + request.page + "'");
+  return 0;
+}
+
+}  // namespace
+
+subcommand report_command() {
+  const auto request = std::make_shared<report_request>();
+  return {"report",
+          "Write results as one HTML page, with charts",
+          {{{"RESULTS", "", "Results files, which are overlaid", into(request->files), true, true},
+            {"-o,--output", "FILE", "The page (default report.html)", into(request->page)}}},
+          "cuvette report before.json after.json -o report.html",
+          [request] { return write_report(*request); }};
+}
+
+}  // namespace cuvette::cli

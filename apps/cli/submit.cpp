@@ -1,0 +1,95 @@
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <random>
+
+#include "base/text.hpp"
+#include "cli/log.hpp"
+#include "cli/options.hpp"
+#include "runner/numbers.hpp"
+#include "runner/slurm.hpp"
+
+namespace cuvette::cli {
+namespace {
+
+using namespace detail;
+
+struct submit_request {
+  sweep_options sweep;
+  submission job;
+};
+
+/// Options that the tasks get too, word for word.
+option_list forwarded(option_list options, std::vector<std::string>& words) {
+  for (option& each : options) {
+    const std::string name = each.positional() ? "" : each.names.substr(each.names.rfind(',') + 1);
+    each.take = [take = each.take, name, &words](const std::string& value) {
+      take(value);
+      words.push_back(name.empty() || value.empty() ? name + value : concat(name, '=', value));
+    };
+  }
+  return options;
+}
+
+/// Plans the sweep here, so that a mistake shows now and not after a wait in the queue.
+std::size_t count_problems(sweep_options options) {
+  const selection chosen = options.take_selection();
+  options.lab.backend = backend_choice::cpu;
+  options.lab.output = worker_output::discarded;
+  return plan(laboratory(options.lab).catalog, chosen, job_mode::run, false).jobs().size();
+}
+
+int submit_sweep(submit_request& request) {
+  submission& job = request.job;
+  const std::size_t problems = count_problems(request.sweep);
+  if (job.shards > problems) {
+    log::info(
+        concat("the sweep has only ", counted(problems, "problem"), ", and so as many shards"));
+    job.shards = problems;
+  }
+  if (request.sweep.lab.backend != backend_choice::cpu && !requests_gpu(job.sbatch_arguments)) {
+    log::warning("no GPU is requested; most clusters need something like -- --gres=gpu:1");
+  }
+  if (job.folder.empty()) job.folder = "cuvette-sweep-" + hexadecimal(std::random_device{}());
+  if (job.merged.empty()) job.merged = job.folder + "/results.json";
+  const submitted_jobs jobs = submit(job);
+  print(concat("job ", jobs.array, " runs ", counted(job.shards, "shard"), " in '",
+               printable(job.folder), "'\njob ", jobs.merge, " then merges them into '",
+               printable(job.merged), "'\n"));
+  return 0;
+}
+
+}  // namespace
+
+subcommand submit_command() {
+  const auto request = std::make_shared<submit_request>();
+  sweep_options& options = request->sweep;
+  submission& job = request->job;
+  const auto take_shards = [&job](const std::string& text) {
+    const std::int64_t count = parse_integer(text);
+    if (count < 1) throw usage_error("there must be at least 1");
+    job.shards = count;
+  };
+  return {"submit",
+          "Run a sweep as a Slurm job array, and merge its shards",
+          {forwarded(selection_options(options), job.run_arguments),
+           {{.names = "--shards",
+             .value = "N",
+             .help = "The number of tasks",
+             .take = take_shards,
+             .required = true},
+            {"--folder", "FOLDER", "For scripts, logs and shards (default: a new one here)",
+             into(job.folder)},
+            {"-o,--output,--json", "FILE",
+             "The merged results (default: results.json in that folder)", into(job.merged)}},
+           forwarded({backend_option(options)}, job.run_arguments),
+           forwarded(timing_options(options), job.run_arguments),
+           forwarded(build_options(options), job.run_arguments)},
+          "cuvette submit copy -a 'n=[1Mi:1000Mi:1Mi]' --shards 8 -o sweep.json -- --gres=gpu:1 -p "
+          "gpu\n"
+          "The words after -- go to sbatch.",
+          [request] { return submit_sweep(*request); },
+          into(job.sbatch_arguments)};
+}
+
+}  // namespace cuvette::cli

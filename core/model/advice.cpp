@@ -1,0 +1,125 @@
+#include "model/advice.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+std::string whole(double value) { return fixed(value, 0); }
+
+std::string fraction(double share) {
+  constexpr std::pair<double, const char*> named[] = {
+      {2, "half"}, {3, "one third"}, {4, "one quarter"}, {8, "one eighth"}, {16, "one sixteenth"}};
+  for (const auto& [parts, name] : named) {
+    if (std::fabs(share * parts - 1) < 0.05) return name;
+  }
+  return format_percent(share, 0);
+}
+
+/// The access that wastes the most, if one wastes much.
+std::string poor_access(const launch_trace& launch) {
+  std::string text;
+  double all_sectors = 0;
+  double most_wasted = 0;
+  for (const buffer_trace& buffer : launch.buffers) {
+    for (const traffic* each : {&buffer.reads, &buffer.writes}) {
+      all_sectors += each->request_sectors;
+      const double used = each->request_bytes / std::max(each->request_sectors * sector_bytes, 1.0);
+      if (used > 0.6 || each->request_sectors * (1 - used) <= most_wasted) continue;
+      most_wasted = each->request_sectors * (1 - used);
+      const bool scattered = 2 * each->scattered_requests > each->requests;
+      text = concat("'", buffer.name, "' is ", each == &buffer.reads ? "read" : "written",
+                    scattered ? " at random" : " with stride " + whole(each->stride), ": ",
+                    fraction(used),
+                    " of each sector is used; give neighbouring lanes neighbouring addresses");
+    }
+  }
+  return most_wasted > all_sectors / 5 ? text : "";
+}
+
+std::string bank_conflicts(const launch_trace& launch) {
+  if (launch.shared_passes <= 1.5 * launch.least_shared_passes) return "";
+  return concat("bank conflicts make shared memory take ",
+                significant(launch.shared_passes / launch.least_shared_passes, 2),
+                " times the passes it needs; pad the rows, or swizzle");
+}
+
+std::string on_latency(const machine& profile, const launch_trace& launch,
+                       const launch_costs& costs) {
+  const auto multiprocessors = static_cast<double>(profile.device.multiprocessors);
+  if (launch.blocks < costs.resident / 2) {
+    return concat("the GPU holds ", whole(costs.resident), " such blocks, and the grid has only ",
+                  whole(launch.blocks), "; use more");
+  }
+  const block_costs block = profile.costs_of(launch.threads);
+  if (launch.barriers * block.barrier_ns > launch.memory_rounds * block.round_ns) {
+    return concat("a block waits at ", whole(launch.barriers),
+                  " barriers; use shuffles, or give each thread more to do between them");
+  }
+  const double threads = costs.resident / multiprocessors * launch.threads;
+  if (threads <= 512 && launch.threads > 32) {
+    return concat("only ", whole(threads),
+                  " threads fit on a multiprocessor; use less shared memory "
+                  "or fewer registers");
+  }
+  double bytes = 0;
+  for (const buffer_trace& buffer : launch.buffers) bytes += buffer.reads.bytes;
+  if (launch.memory_rounds == 0)
+    return "a block ends almost as soon as it starts; give each thread more to do";
+  const double in_flight = bytes / (launch.blocks * launch.threads * launch.memory_rounds);
+  return concat(counted(std::lround(std::max(in_flight, 1.0)), "byte"), " in flight per thread; ",
+                in_flight < 15 ? "load 16" : "issue more loads before using any");
+}
+
+std::string evidence(const machine& profile, const launch_trace& launch,
+                     const launch_costs& costs) {
+  const std::string access = poor_access(launch);
+  const std::string conflicts = bank_conflicts(launch);
+  switch (costs.largest()) {
+    case limiter::launch:
+      return "it is shorter than a launch; do more in one, or fuse it with another kernel";
+    case limiter::dispatch:
+      return concat("the GPU starts a block every ",
+                    significant(profile.costs_of(launch.threads).dispatch_ns, 2),
+                    " ns, and these have ", whole(launch.threads),
+                    " threads; use larger blocks, or give each thread more to do");
+    case limiter::latency:
+      return on_latency(profile, launch, costs) + (conflicts.empty() ? "" : ". Also, " + conflicts);
+    case limiter::dram:
+      return access.empty()
+                 ? "it uses what it moves; move less, by fusing kernels or narrowing types"
+                 : access;
+    case limiter::l2:
+      return access.empty() ? "blocks fetch the same data again and again; use larger tiles"
+                            : access;
+    case limiter::l1:
+      if (!conflicts.empty()) return conflicts;
+      return access.empty()
+                 ? "too many loads and stores; keep values in registers, and load 16 bytes at once"
+                 : access;
+    case limiter::atomics:
+      return concat("they queue up on '",
+                    std::ranges::max(launch.buffers, {}, &buffer_trace::atomic_queue).name,
+                    "'; combine more within each block first");
+    default:
+      return "only fewer operations, or a narrower type, can help";
+  }
+}
+
+}  // namespace
+
+const char* name_of(limiter which) {
+  constexpr std::array names{"launch", "dispatch",  "latency", "DRAM",
+                             "L2",     "L1/shared", "atomics", "arithmetic"};
+  return names.at(static_cast<std::size_t>(which));
+}
+
+std::string advise(const machine& profile, const launch_trace& launch, const launch_costs& costs) {
+  return concat(name_of(costs.largest()), "-bound: ", evidence(profile, launch, costs));
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,115 @@
+#include "model/calibration.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "model/prediction.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+class prober {
+ public:
+  explicit prober(const probe_runner& run) : run_(run) {}
+
+  case_record record(const std::string& variant, const std::vector<std::string>& axes) const {
+    case_record result = run_(variant, axes);
+    if (result.rankable()) return result;
+    throw error(concat("the probe ", title(result), " has no time: ", result.message));
+  }
+
+  double time(const std::string& variant, const std::vector<std::string>& axes) const {
+    return record(variant, axes).time_ns.value_or(interval{}).median;
+  }
+
+ private:
+  const probe_runner& run_;
+};
+
+void measure_memory(const prober& probe, machine& profile) {
+  constexpr double gibibyte = 0x1p30;  // what a streaming probe moves each way
+  // A quarter of L2 at most, since its halves may each keep a copy.
+  const auto in_l2 = std::bit_floor(static_cast<std::uint64_t>(profile.device.l2_bytes / 4));
+  const std::string vectors = concat("window=", in_l2 / 16);
+  profile.dram_copy_bandwidth = 2 * gibibyte / probe.time("streaming/baseline", {});
+  profile.dram_read_bandwidth = gibibyte / probe.time("streaming/reading", {});
+  profile.dram_write_bandwidth = gibibyte / probe.time("streaming/writing", {});
+  profile.l2_read_bandwidth = gibibyte / probe.time("streaming/reading", {vectors});
+  profile.l2_write_bandwidth = gibibyte / probe.time("streaming/writing", {vectors});
+
+  constexpr double accesses = 0x1p24;
+  const std::string words = concat("window=", in_l2 / 4);
+  profile.dram_scattered_reads = accesses / probe.time("scattering/baseline", {});
+  profile.dram_scattered_writes = accesses / probe.time("scattering/writing", {});
+  profile.l2_scattered_reads = accesses / probe.time("scattering/baseline", {words});
+  profile.l2_scattered_writes = accesses / probe.time("scattering/writing", {words});
+  profile.l2_scattered_atomics = accesses / probe.time("scattering/atomic", {words});
+  profile.atomic_turn_ns = probe.time("contention", {"n=2^18"}) / 0x1p18;
+
+  const auto chase = [&](int links, int lines) {
+    return probe.time("chase", {concat("n=", links), concat("lines=", lines)});
+  };
+  profile.dram_latency_ns = chase(4096, 4096) / 4096;
+  profile.l2_latency_ns = (chase(4096 + 64, 64) - chase(64, 64)) / 4096;
+  profile.shared_bandwidth = probe.record("banks", {}).bandwidth();
+}
+
+/// Solves the model for the times of the `waiting` probe.
+block_costs measure_blocks(const prober& probe, const machine& profile, int threads) {
+  const std::string blocksize = concat("blocksize=", threads);
+  constexpr double elements = 0x1p26;
+  const double streaming = dram_time(profile, 4 * elements, 4 * elements);
+  const double resident = resident_blocks(profile, threads, 0, 0);
+  const auto life = [&](int rounds, int barriers) {
+    const double time = probe.time(
+        "waiting", {blocksize, concat("rounds=", rounds), concat("barriers=", barriers)});
+    const double waiting = std::pow(
+        std::max(std::pow(time, overlap_exponent) - std::pow(streaming, overlap_exponent), 0.0),
+        1 / overlap_exponent);
+    return waiting * resident * threads * rounds / elements;
+  };
+  // With one round, small blocks would be limited by dispatch.
+  const int fewest = std::max(256 / threads, 1);
+  const double base = life(fewest, 0);
+  const double round = std::max((life(fewest * 4, 0) - base) / (3 * fewest), profile.l2_latency_ns);
+  return {.threads = static_cast<double>(threads),
+          .dispatch_ns = probe.time("dispatch", {"n=2^18", blocksize}) / 0x1p18,
+          .turnover_ns = std::max(base - fewest * round, 0.0),
+          .round_ns = round,
+          .barrier_ns = std::max((life(fewest, 8) - base) / (8 * fewest), 0.0)};
+}
+
+}  // namespace
+
+machine calibrate(const run_context& context, const probe_runner& run) {
+  const prober probe(run);
+  machine profile;
+  profile.name = machine_name(context.device.name);
+  profile.device = context.device;
+  profile.device.uuid.clear();  // a profile stands for every card of the model
+  profile.driver = context.driver;
+  profile.measured = context.started;
+  profile.launch_floor_ns = probe.record("dispatch", {}).measured.value_or(measurement{}).floor_ns;
+  profile.fp32_rate = probe.record("arithmetic", {"type=float"}).flop_rate();
+  profile.fp64_rate = probe.record("arithmetic", {"type=double"}).flop_rate();
+  measure_memory(probe, profile);
+  for (int threads = 64; threads <= 1024; threads *= 2) {
+    profile.blocks.push_back(measure_blocks(probe, profile, threads));
+  }
+  return profile;
+}
+
+std::string machine_name(const std::string& device_name) {
+  std::string name = to_lower(device_name);
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
+  std::vector<std::string> words = split(name, ' ');
+  std::erase_if(words, [](const std::string& word) { return word.empty() || word == "nvidia"; });
+  return words.empty() ? "gpu" : join(words, "-");
+}
+
+}  // namespace cuvette::detail

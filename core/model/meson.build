@@ -1,0 +1,12 @@
+model_library = static_library(
+  'cuvette-model',
+  'advice.cpp',
+  'calibration.cpp',
+  'fit.cpp',
+  'machine.cpp',
+  'prediction.cpp',
+  'series.cpp',
+  dependencies: json,
+  kwargs: command_library_options,
+)
+machine_profiles = files('machines/h100.json', 'machines/h200.json')

@@ -1,0 +1,97 @@
+#include "model/series.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "results/statistics.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+using cases_by_size = std::map<double, const case_record*>;
+
+error_summary summarize(const std::vector<double>& errors) {
+  if (errors.empty()) return {};
+  return {median(errors), std::ranges::max(errors), errors.size()};
+}
+
+/// Fits against one measure of work, if every case has it and it grows.
+std::optional<series_model> fit_by(series_model model, const cases_by_size& cases, work_unit unit) {
+  model.unit = unit;
+  for (const auto& [n, record] : cases) {
+    const double work = unit == work_unit::bytes   ? record->bytes
+                        : unit == work_unit::flops ? record->flops
+                                                   : n;
+    if (!(work > 0 && work < 1e30)) return std::nullopt;
+    model.points.push_back({work, record->time_ns.value_or(interval{}).median});
+  }
+  if (model.points.back().work <= model.points.front().work) return std::nullopt;
+  model.fit = fit_sizes(model.points);
+  const std::vector<double> errors = held_out_errors(model.points);
+  std::vector<double> of_long;
+  for (std::size_t i = 0; i < errors.size(); ++i) {
+    if (model.points[i].time_ns >= series_model::long_ns) of_long.push_back(errors[i]);
+  }
+  model.held_out = summarize(errors);
+  model.held_out_long = summarize(of_long);
+  return model;
+}
+
+series_model best_fit(series_model model, const cases_by_size& cases) {
+  for (const auto& [n, record] : cases) model.sizes.push_back(n);
+  if (cases.size() < series_model::fewest_sizes) return model;
+  series_model best = model;
+  // An earlier unit says more, so a later one has to be clearly better.
+  for (const work_unit unit : {work_unit::bytes, work_unit::flops, work_unit::elements}) {
+    const std::optional<series_model> other = fit_by(model, cases, unit);
+    if (other && (!best.fit || other->held_out.worst < best.held_out.worst / 2 - 0.01))
+      best = *other;
+  }
+  return best;
+}
+
+}  // namespace
+
+double series_model::work_at(double n) const {
+  const auto above = static_cast<std::size_t>(std::ranges::lower_bound(sizes, n) - sizes.begin());
+  const std::size_t upper = std::clamp<std::size_t>(above, 1, sizes.size() - 1);
+  // Beyond the ends, two close neighbours would give a shaky exponent.
+  const std::size_t first = above == sizes.size() ? (upper - 1) / 2 : upper - 1;
+  const double exponent =
+      std::log(points[upper].work / points[first].work) / std::log(sizes[upper] / sizes[first]);
+  return points[upper].work * std::pow(n / sizes[upper], exponent);
+}
+
+bool series_model::is_poor() const {
+  const error_summary& errors = held_out_long.sizes >= 2 ? held_out_long : held_out;
+  return errors.median > 0.1 || errors.worst > 0.3;
+}
+
+std::vector<series_model> fit_series(const results& all) {
+  std::vector<series_model> models;
+  std::vector<cases_by_size> cases;
+  std::map<std::string, std::size_t> indices;
+  for (const case_record& record : all.cases) {
+    const std::optional<double> n = as_number(find_axis(record.params, "n"));
+    if (!n || *n <= 0 || record.state == status::skipped) continue;
+    series_model model;
+    model.name.experiment = record.experiment;
+    model.name.variant = record.variant;
+    model.name.params = without_axis(record.params, "n");
+    const auto [entry, is_new] = indices.try_emplace(case_key(model.name), models.size());
+    if (is_new) {
+      models.push_back(std::move(model));
+      cases.emplace_back();
+    }
+    if (record.rankable()) {
+      cases[entry->second].emplace(*n, &record);
+    } else {
+      ++models[entry->second].left_out;
+    }
+  }
+  for (std::size_t i = 0; i < models.size(); ++i) models[i] = best_fit(models[i], cases[i]);
+  return models;
+}
+
+}  // namespace cuvette::detail

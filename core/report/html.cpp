@@ -1,0 +1,106 @@
+#include "report/html.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "report/models.hpp"
+#include "report/summary.hpp"
+#include "results/baselines.hpp"
+#include "results/json.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+json curves(const results& all) {
+  json list = json::array();
+  for (const series_model& model : fit_series(all)) {
+    if (!model.fit || model.is_poor()) continue;
+    constexpr int steps = 60;
+    json points = json::array();
+    for (int i = 0; i <= steps; ++i) {
+      const double n =
+          model.sizes.front() * std::pow(model.sizes.back() / model.sizes.front(), 1.0 * i / steps);
+      points.push_back({{"n", n},
+                        {"time", model.time_at(n)},
+                        {"bytes", model.unit == work_unit::bytes ? model.work_at(n) : 0}});
+    }
+    list.push_back({{"experiment", model.name.experiment},
+                    {"variant", model.name.variant},
+                    {"axes", to_string(model.name.params)},
+                    {"formula", formula(model, all.context.emulated())},
+                    {"points", points}});
+  }
+  return list;
+}
+
+json describe(const named_results& run, const std::vector<machine>& profiles) {
+  const results& all = run.content;
+  const bool emulated = all.context.emulated();
+  const std::vector<std::optional<speedup>> speedups = speedups_over_baseline(all);
+  json cases = json::array();
+  for (std::size_t i = 0; i < all.cases.size(); ++i) {
+    const case_record& record = all.cases[i];
+    if (record.message == infeasible_message) continue;
+    json entry = {{"experiment", record.experiment},
+                  {"variant", record.variant},
+                  {"params", encode(record.params)},
+                  {"axes", to_string(record.params)},
+                  {"otherAxes", to_string(without_axis(record.params, "n"))},
+                  {"status", encode(record.state)},
+                  {"bytes", emulated ? 0 : record.bytes},
+                  {"flops", emulated ? 0 : record.flops}};
+    if (const auto& time = record.time_ns; time && record.rankable()) {
+      entry.update({{"time", time->median}, {"low", time->low}, {"high", time->high}});
+    }
+    if (const std::optional<speedup>& gain = speedups[i]) {
+      entry["speedup"] = {{"median", gain->ratio.median},
+                          {"low", gain->ratio.low},
+                          {"high", gain->ratio.high},
+                          {"verdict", encode(gain->outcome)}};
+    }
+    if (const auto& guess = record.predicted; guess && !emulated) {
+      entry.update(
+          {{"predicted", guess->time_ns}, {"limiter", guess->limiter}, {"advice", guess->advice}});
+    }
+    cases.push_back(std::move(entry));
+  }
+  json notes = json::array();
+  for (const table_cell& line : remarks(all)) {
+    notes.push_back({{"text", line.text}, {"failure", line.colour == tone::bad}});
+  }
+  const auto profile = std::ranges::find_if(
+      profiles, [&](const machine& each) { return each.device.name == all.context.device.name; });
+  const bool known = profile != profiles.end();
+  return {{"name", run.name},
+          {"headline", headline(all.context)},
+          {"tally", tally(all)},
+          {"context", encode(all.context)},
+          {"roof",
+           {{"bandwidth", known ? profile->dram_copy_bandwidth : all.context.device.peak_bandwidth},
+            {"fp32", known ? profile->fp32_rate : 0}}},
+          {"remarks", notes},
+          {"cases", cases},
+          {"curves", curves(all)}};
+}
+
+}  // namespace
+
+std::string to_html(const std::vector<named_results>& runs, const std::vector<machine>& profiles,
+                    const std::string& assets) {
+  json data = json::array();
+  for (const named_results& run : runs) data.push_back(describe(run, profiles));
+  const auto asset = [&](const char* name) {
+    return read_file(std::filesystem::path(assets) / name);
+  };
+  std::string page = asset("report.html");
+  page = replace_all(page, "/* style */", asset("report.css"));
+  page =
+      replace_all(page, "/* scripts */",
+                  asset("widgets.js") + asset("plot.js") + asset("charts.js") + asset("report.js"));
+  // Last, so that no name is taken for a placeholder; and without "<", so that none ends the
+  // element.
+  return replace_all(page, "\"data\"", replace_all(dump(data), "<", "\\u003c"));
+}
+
+}  // namespace cuvette::detail
