@@ -1,45 +1,14 @@
-"""What the benchmarks share: running the built command, and printing Markdown tables."""
+"""What the benchmarks share: the tests' way to run the command, and Markdown tables."""
 
-import json
-import os
-import subprocess
-import tempfile
-import time
+import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parents[2]
-CUVETTE = Path(os.environ.get("CUVETTE_BUILD_FOLDER", ROOT / "build")) / "apps/cuvette"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-Case = dict[str, Any]
+from command import Case, Run, cuvette, key, results
 
-
-@dataclass
-class Run:
-    context: dict[str, Any]
-    cases: list[Case]
-    seconds: float  # of the whole process
-    output: str
-
-
-def cuvette(*arguments: str, suite: str = "worker", wrapper: Sequence[str] = ()) -> Run:
-    with tempfile.TemporaryDirectory() as folder:
-        results = Path(folder) / "results.json"
-        start = time.monotonic()
-        done = subprocess.run(
-            [*wrapper, str(CUVETTE), *arguments, "--json", str(results)],
-            env=os.environ | {"CUVETTE_SUITE": suite},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        seconds = time.monotonic() - start
-        if done.returncode > 1 or not results.exists():
-            raise RuntimeError(f"cuvette {' '.join(arguments)}: {done.stdout}{done.stderr}")
-        content = json.loads(results.read_text(encoding="utf-8"))
-    return Run(content["context"], content["cases"], seconds, done.stdout)
+__all__ = ["Case", "Run", "cuvette", "key", "microseconds", "print_table", "results"]
 
 
 def microseconds(case: Case) -> float:

@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Case, cuvette, microseconds, print_table
+from harness import Case, results, microseconds, print_table
 
 SPINS_US = [2, 10, 100]
 EXPONENTS = list(range(12, 29, 2))
@@ -30,7 +30,7 @@ def nsight(arguments: list[str], suite: str) -> list[float]:
     ncu += ["base", "--nvtx", "--nvtx-include", "cuvette/", "--metrics", "gpu__time_duration.sum"]
     runs = []
     for _ in range(NCU_RUNS):
-        output = cuvette("run", *arguments, "--profile", suite=suite, wrapper=ncu).output
+        output = results("run", *arguments, "--profile", suite=suite, wrapper=ncu).out
         rows = [row for row in csv.reader(output.splitlines()) if "gpu__time_duration.sum" in row]
         runs.append([float(row[-1].replace(",", "")) / 1000 for row in rows])
     return [statistics.median(times) for times in zip(*runs, strict=True)]
@@ -53,12 +53,12 @@ def peer(name: str, points: list[str]) -> list[str]:
 
 
 def accuracy(with_peers: bool) -> None:
-    copies = cuvette("run", *COPY)
+    copies = results("run", *COPY)
     context = copies.context
     print(f"{context['device']['name']}, driver {context['driver']}, {context['compiler']}\n")
     cycles = [round(us * 1000 * context["device"]["clock_ghz"]) for us in SPINS_US]
     sizes = ["-a", f"n={cycles}", "--backend", "gpu"]
-    spins = cuvette("run", "spin/baseline", *sizes, suite="benchmarks")
+    spins = results("run", "spin/baseline", *sizes, suite="benchmarks")
 
     # The first kernel that a process has profiled reads long, so each list starts with a spare.
     with_spare = ["-a", f"n={[1, *cycles]}", "--backend", "gpu"]
@@ -83,19 +83,19 @@ def accuracy(with_peers: bool) -> None:
     method = copies.cases[0]["measurement"]
     print(f"Empty kernel: {floor:.2f} µs in Nsight Compute, {method['floor_ns'] / 1000:.2f} by")
     print(f"{method['timer']}. The copy sweep alone took {copies.seconds:.2f} s, and with all three")
-    print(f"variants {cuvette('run', 'copy', *COPY[1:]).seconds:.2f} s.\n")
+    print(f"variants {results('run', 'copy', *COPY[1:]).seconds:.2f} s.\n")
 
 
 def hosts() -> None:
-    run = cuvette("run", "spin", "--backend", "gpu", suite="benchmarks")
+    run = results("run", "spin", "--backend", "gpu", suite="benchmarks")
     rows = [[c["variant"], f"{microseconds(c):.2f}", c["measurement"]["timer"]] for c in run.cases]
     print_table(["the same spin, launched by", "µs", "timer"], rows)
 
 
 def verdicts() -> None:
-    sizing = cuvette("run", "rivals/baseline", "--backend", "gpu", suite="benchmarks").cases[0]
+    sizing = results("run", "rivals/baseline", "--backend", "gpu", suite="benchmarks").cases[0]
     n = round(sizing["params"]["n"] * 100 / microseconds(sizing))
-    run = cuvette("run", "rivals", "-a", f"n={n}", "-a", "trial=[1:100]", suite="benchmarks")
+    run = results("run", "rivals", "-a", f"n={n}", "-a", "trial=[1:100]", suite="benchmarks")
     rows = []
     for variant in ["identical", "one_percent_more"]:
         cases = [case for case in run.cases if case["variant"] == variant]
@@ -112,8 +112,8 @@ def tuning() -> None:
         return f"{case['variant']} " + " ".join(f"{k}={v}" for k, v in case["params"].items())
 
     space = ["search", "-a", "n=2^28", "-a", "blocksize=[32:1024:32]", "--backend", "gpu"]
-    exhaustive = cuvette("run", *space, "--no-predict", suite="benchmarks")
-    tuned = cuvette("tune", *space, suite="benchmarks")
+    exhaustive = results("run", *space, "--no-predict", suite="benchmarks")
+    tuned = results("tune", *space, suite="benchmarks")
     times = {configuration(case): microseconds(case) for case in exhaustive.cases}
     finalists = [case for case in tuned.cases if case["measurement"]["stopped_by"] != "dropped"]
     winners = {

@@ -7,7 +7,7 @@ It needs the targets apps/corpus-check and apps/corpus-gpu.
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import Case, cuvette, print_table
+from harness import Case, results, print_table
 
 SIZE = ["-a", "n=1001"]
 TOOLS = "memcheck,racecheck,synccheck,initcheck"
@@ -16,7 +16,7 @@ TOOLS = "memcheck,racecheck,synccheck,initcheck"
 def on_gpu(case: Case) -> str:
     name = f"{case['experiment']}/{case['variant']}"
     options = ["--backend", "gpu", "--sanitizer", TOOLS, "--timeout", "15"]
-    result = cuvette("check", name, *SIZE, *options, suite="corpus").cases[0]
+    result = results("check", name, *SIZE, *options, suite="corpus").cases[0]
     if result["message"].startswith("compute-sanitizer"):
         return str(result["message"].split()[1].rstrip(":"))
     return "nothing" if result["status"] == "ok" else f"nothing, but the case is {result['status']}"
@@ -30,7 +30,7 @@ def cause(case: Case) -> str:
 
 
 if __name__ == "__main__":
-    cases = cuvette("check", "*/*<faulty>", *SIZE, "--backend", "cpu", suite="corpus").cases
+    cases = results("check", "*/*<faulty>", *SIZE, "--backend", "cpu", suite="corpus").cases
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         verdicts = list(pool.map(on_gpu, cases))
     rows = [
@@ -39,7 +39,7 @@ if __name__ == "__main__":
     ]
     print_table(["kernel", "Cuvette on the CPU", "compute-sanitizer"], rows)
     for backend in [["cpu"], ["gpu", "--sanitizer", TOOLS]]:
-        twins = cuvette("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
+        twins = results("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
         flagged = [f"{c['variant']}: {c['message']}" for c in twins.cases if c["status"] != "ok"]
         print(f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} twins flagged")
         print(*flagged, sep="\n")

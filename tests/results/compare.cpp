@@ -1,0 +1,66 @@
+#include "results/compare.hpp"
+
+#include <cuvette/error.hpp>
+
+#include "results/merge.hpp"
+#include "support/errors.hpp"
+#include "support/records.hpp"
+
+using namespace cuvette::detail;
+using cuvette::usage_error;
+
+TEST_CASE("cases are matched in any order, and judged by intervals and threshold") {
+  const results before = gpu_run({timed("a", 1, 100), timed("b", 1, 100), timed("c", 1, 100), timed("gone", 1, 5)});
+  const results after = gpu_run({timed("new", 1, 5), timed("c", 1, 90), timed("b", 1, 101.5), timed("a", 1, 104)});
+  const run_comparison found = compare(before, after, {});
+  CHECK(found.count(change::slower) == 1);
+  CHECK(found.count(change::same) == 1);
+  CHECK(found.count(change::faster) == 1);
+  CHECK(found.removed.at(0)->variant == "gone");
+  CHECK(found.added.at(0)->variant == "new");
+  CHECK(found.regressed());
+  CHECK_FALSE(compare(before, after, {.threshold = 0.05}).regressed());
+
+  results unsure = gpu_run({timed("a", 1, 110)});
+  unsure.cases[0].time_ns = {110, 99, 120};
+  CHECK_FALSE(compare(before, unsure, {}).regressed());
+}
+
+TEST_CASE("a newly failing case is a regression, and an old failure is not") {
+  const results good = gpu_run({timed("a", 1, 100)});
+  const results bad = gpu_run({broken("a", 1)});
+  CHECK(compare(good, bad, {}).regressed());
+  CHECK_FALSE(compare(bad, bad, {}).regressed());
+  CHECK(compare(bad, good, {}).count(change::fixed) == 1);
+}
+
+TEST_CASE("another card compares, another model needs the flag, and the CPU never does") {
+  const results before = gpu_run({timed("a", 1, 100)});
+  results after = before;
+  after.context.device.uuid = "another card";
+  CHECK(compare(before, after, {}).common.size() == 1);
+  after.context.device.name = "another model";
+  check_mentions(thrown<usage_error>([&] { compare(before, after, {}); }), "--across-devices");
+  CHECK(compare(before, after, {.across_devices = true}).common.size() == 1);
+  after.context.backend = "cpu";
+  check_mentions(thrown<usage_error>([&] { compare(before, after, {.across_devices = true}); }), "cannot compare");
+}
+
+TEST_CASE("a merge reports missing shards, and mixes builds or models only by force") {
+  const auto shard = [](std::int64_t index) {
+    named_results part{"shard", gpu_run({timed("a", index, 100)})};
+    part.content.context.shard = {index, 3, "sweep"};
+    return part;
+  };
+  CHECK(merge({shard(3), shard(1), shard(2)}, false).content.complete);
+  CHECK(merge({shard(3), shard(1)}, false).gaps == std::vector<std::string>{"missing shard 2 of 3"});
+  CHECK(merge({shard(1), shard(1)}, false).content.cases.size() == 1);
+
+  named_results other = shard(2);
+  other.content.context.build = "later";
+  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }), "the build differs");
+  other = shard(2);
+  other.content.context.device.name = "another model";
+  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }), "the device differs");
+  CHECK(merge({shard(1), other}, true).content.cases.at(1).warnings.size() == 1);
+}
