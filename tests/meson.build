@@ -1,3 +1,120 @@
-if not meson.is_subproject()
-  subdir('benchmarks')
+doctest = dependency('doctest', include_type: 'system')
+test_options = {
+  'include_directories': [internal, public, include_directories('.')],
+  'override_options': cpp20 + {'optimization': '0'},
+  'build_by_default': false,
+}
+test_main = static_library('test-main', 'support/main.cpp', dependencies: doctest, kwargs: test_options)
+doctest_with_main = declare_dependency(link_with: test_main, dependencies: doctest)
+
+subdir('experiments')
+if meson.is_subproject()
+  subdir_done()
 endif
+
+core_tests = executable(
+  'core-tests',
+  'base/text.cpp',
+  'device/field_layout.cpp',
+  'device/jagged.cpp',
+  'experiment/comparison.cpp',
+  'model/fit.cpp',
+  'model/prediction.cpp',
+  'report/exports.cpp',
+  'results/compare.cpp',
+  'results/file.cpp',
+  'results/statistics.cpp',
+  'runner/axes.cpp',
+  'runner/plan.cpp',
+  cpp_args: '-DCUVETTE_TESTS="@0@"'.format(meson.current_source_dir()),
+  link_with: [report_library, model_library, runner_library],
+  dependencies: [doctest_with_main, backends['cpu']],
+  kwargs: test_options,
+)
+test('core', core_tests, protocol: 'tap', suite: 'core', timeout: 120)
+
+# The same kernels on both backends, so that the GPU vouches for what the emulator is held to.
+kernel_tests = files(
+  'cpu/intrinsics.cu',
+  'cpu/threads.cu',
+  'device/fields.cu',
+  'device/kernel.cu',
+  'device/objects.cu',
+  'device/texture.cu',
+  'experiment/in_process.cu',
+)
+doctest_flags = ['-I' + meson.current_source_dir()]
+if doctest.type_name() == 'internal'
+  doctest_flags += ['-isystem', doctest.get_variable('headers')]
+endif
+foreach flavor, backend : backends
+  program = executable(
+    'kernel-tests-' + flavor,
+    kernels[flavor].process(
+      kernel_tests,
+      flavor == 'gpu' ? 'device/thrust.cu' : [],
+      extra_args: doctest_flags,
+    ),
+    'device/allocations.cpp',
+    dependencies: [doctest_with_main, backend],
+    kwargs: test_options,
+  )
+  test('kernels-' + flavor, program, protocol: 'tap', suite: 'core', timeout: 300)
+endforeach
+
+foreach name, program : examples
+  test(name, program, suite: 'examples')
+endforeach
+
+tap = files('support/tap.py')
+command_environment = {'CUVETTE_BUILD_FOLDER': meson.project_build_root()}
+all_workers = []
+foreach suite, programs : workers
+  all_workers += programs
+endforeach
+foreach name : [
+  'compatibility',
+  'compiling',
+  'corpus',
+  'docs',
+  'durability',
+  'exports',
+  'files',
+  'isolation',
+  'measuring',
+  'mistakes',
+  'model',
+  'report',
+  'running',
+  'slurm',
+  'verification',
+]
+  test(
+    'cli-' + name,
+    python,
+    args: [tap, files(f'cli/test_@name@.py')],
+    env: command_environment,
+    depends: [cuvette, all_workers],
+    protocol: 'tap',
+    suite: 'cli',
+    timeout: 900,
+    # Those that time a GPU need it to themselves.
+    is_parallel: name != 'measuring',
+  )
+endforeach
+
+# Each of these builds the committed tree anew, so they run only when asked for: --suite packaging.
+foreach name : ['installed', 'subproject']
+  test(
+    name,
+    python,
+    args: [tap, files(f'packaging/test_@name@.py')],
+    protocol: 'tap',
+    suite: 'packaging',
+    timeout: 3000,
+    is_parallel: false,
+  )
+endforeach
+add_test_setup('default', exclude_suites: 'packaging', is_default: true)
+
+subdir('benchmarks')

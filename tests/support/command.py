@@ -1,5 +1,6 @@
 """Runs the built command, for the tests and the benchmarks."""
 
+import contextlib
 import functools
 import json
 import os
@@ -7,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import unittest
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUVETTE_BUILD_FOLDER", ROOT / "build")).resolve()
 CUVETTE = BUILD / "apps/cuvette"
+RECORDED_RUN = ROOT / "docs/recorded-run.json"
 
 Case = dict[str, Any]
 
@@ -56,6 +58,25 @@ def cuvette(
     cwd: Path | None = None,
 ) -> Run:
     return execute([*wrapper, CUVETTE, *arguments], {"CUVETTE_SUITE": suite, **(env or {})}, cwd)
+
+
+@contextlib.contextmanager
+def start(*arguments: object) -> Iterator[subprocess.Popen[bytes]]:
+    """Runs the command on the fixtures, in the background. Leaving the block waits for its end."""
+    words = [str(word) for word in [CUVETTE, *arguments]]
+    env = os.environ | {"CUVETTE_SUITE": "fixtures"}
+    silent = subprocess.DEVNULL
+    with subprocess.Popen(words, env=env, stdout=silent, stderr=silent) as process:
+        yield process
+
+
+def wait_until(condition: Callable[[], Any], seconds: float = 60) -> Any:
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not so after {seconds} s")
+        time.sleep(0.005)
+    return value
 
 
 def results(*arguments: object, **options: Any) -> Run:

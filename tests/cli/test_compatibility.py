@@ -1,0 +1,33 @@
+"""The files in tests/compatibility are from releases. They are never edited, and always work."""
+
+import json
+
+from command import ROOT, Test, cuvette, key, read_json, results
+
+KEPT = ROOT / "tests/compatibility"
+
+
+class Compatibility(Test):
+    def contains(self, whole, part):
+        if isinstance(part, dict):
+            for name, value in part.items():
+                self.contains(whole[name], value)
+        else:
+            self.assertEqual(whole, part)
+
+    def test_results_open_whole(self):
+        stored = read_json(KEPT / "results-1.json")
+        copied = json.loads(cuvette("merge", KEPT / "results-1.json", "-o", "-").out)
+        self.contains(copied["context"], stored["context"])
+        self.contains({key(c): c for c in copied["cases"]}, {key(c): c for c in stored["cases"]})
+
+    def test_a_machine_profile_opens(self):
+        run = self.succeeds(results("predict", "copy/optimized", "--machine", KEPT / "machine-1.json"))
+        self.contains(run.context["device"], read_json(KEPT / "machine-1.json")["device"])
+        self.assertGreater(run.cases[0]["time_ns"]["median"], 0)
+
+    def test_an_experiment_works(self):
+        cache = {"CUVETTE_CACHE": str(self.folder)}
+        run = self.succeeds(results("run", KEPT / "release1.cu", "--no-predict", env=cache))
+        names = {case["variant"] for case in run.cases if case["status"] == "ok"}
+        self.assertEqual(names - {"vendor"}, {"baseline", "staged", "in two steps"})

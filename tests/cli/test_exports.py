@@ -1,0 +1,57 @@
+"""Other programs read what Cuvette exports."""
+
+import csv
+import json
+import re
+from pathlib import Path
+
+from command import Test, cuvette, execute, read_json
+from made_up import case, write
+
+# From Debian's libbenchmark-tools. It needs python3-scipy, and so the system's Python.
+COMPARE = Path("/usr/share/benchmark/compare.py")
+NAMES = ["=SUM(A1)", 'a "b", c', "two\nlines", "a|b <i>", "@x"]
+
+
+class Exports(Test):
+    def export(self, cases, option, name="export"):
+        source = write(self.folder / "source.json", cases)
+        words = ["merge", source, "-o", self.folder / "merged.json", option, self.folder / name]
+        self.assertLess(cuvette(*words, env={"LC_ALL": "de_DE.UTF-8"}).status, 2)
+        return self.folder / name
+
+    def test_csv_keeps_names_as_text(self):
+        path = self.export([case(1, 1234.5, name) for name in NAMES] + [case(1, None)], "--csv")
+        with path.open(newline="") as file:
+            rows = list(csv.DictReader(file))
+        guarded = ["'" + name if name[0] in "=@" else name for name in NAMES]
+        self.assertEqual([row["variant"] for row in rows], [*guarded, "baseline"])
+        self.assertEqual([row["median_ns"] for row in rows], ["1234.5"] * len(NAMES) + [""])
+
+    def test_markdown_keeps_its_columns(self):
+        text = self.export([case(1, 1234.5, name) for name in NAMES], "--markdown").read_text()
+        rows = [line for line in text.splitlines() if line.startswith("|")]
+        self.assertEqual(len(rows), len(NAMES) + 2)
+        self.assertEqual(len({len(re.findall(r"(?<!\\)\|", row)) for row in rows}), 1)
+        self.assertNotIn(" <i>", text)
+
+    def test_google_benchmark_compares_two_exports(self):
+        if not COMPARE.exists() or execute(["/usr/bin/python3", "-c", "import scipy"]).status != 0:
+            self.skipTest("Google Benchmark's compare.py or SciPy is not installed")
+        old = self.export([case(1, 1000), case(2, 1000)], "--benchmark-json", "old.json")
+        new = self.export([case(1, 1500), case(2, None)], "--benchmark-json", "new.json")
+        report = self.folder / "report.json"
+        self.succeeds(execute(["/usr/bin/python3", COMPARE, "-d", report, "benchmarks", old, new]))
+        changes = {each["name"]: each["measurements"][0]["time"] for each in read_json(report)}
+        self.assertAlmostEqual(changes["copy/baseline/n:1"], 0.5)
+        self.assertNotIn("copy/baseline/n:2", changes)
+
+    def test_a_run_writes_every_format_at_once(self):
+        options = ["--csv", self.folder / "a.csv", "--markdown", self.folder / "a.md"]
+        run = cuvette("run", "lifecycle", *options, "--benchmark-json", "-", suite="fixtures")
+        self.assertIn('say "=1,2"', json.loads(run.out)["benchmarks"][1]["name"])
+        self.assertIn('"say ""=1,2"""', (self.folder / "a.csv").read_text())
+        self.assertIn("| baseline", (self.folder / "a.md").read_text())
+
+    def test_two_outputs_cannot_share_a_file(self):
+        self.refuses(cuvette("run", "copy", "--csv", "-", "--json", "-"), "two outputs")

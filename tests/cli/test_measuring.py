@@ -1,0 +1,56 @@
+"""What a GPU measurement records. Speed targets are in tests/benchmarks."""
+
+from command import Test, cuvette, read_json, results
+
+
+class Measuring(Test):
+    backend = "gpu"
+
+    def measure(self, *words, **options):
+        return self.succeeds(results("run", *words, "--backend", "gpu", **options))
+
+    def test_a_result_records_how_it_was_got(self):
+        run = self.measure("copy/baseline", "copy/optimized", "-a", "n=2^24")
+        for field in ["driver", "compiler", "build", "seed"]:
+            self.assertTrue(run.context[field], field)
+        self.assertEqual(run.context["cache"], "cold")
+        for case in run.cases:
+            time, method = case["time_ns"], case["measurement"]
+            self.assertTrue(0 < time["low"] <= time["median"] <= time["high"])
+            self.assertGreater(method["floor_ns"], 0)
+            self.assertIn(method["stopped_by"], ["precision", "budget"])
+            self.assertGreater(case["launch"]["registers"], 0)
+            self.assertTrue(0 < case["launch"]["occupancy"] <= 1)
+            self.assertEqual(case["device_uuid"], run.context["device"]["uuid"])
+        self.assertIn(run.cases[1]["speedup"]["verdict"], ["faster", "slower", "cannot tell"])
+        self.assertRegex(run.out, "GB/s.*peak.*speed-up")
+
+    def test_the_cache_mode_is_recorded(self):
+        self.assertEqual(self.measure("copy", "-a", "n=9", "--cache", "warm").context["cache"], "warm")
+
+    def test_an_empty_kernel_gets_no_bandwidth(self):
+        case = self.measure("spin/empty", suite="benchmarks").cases[0]
+        self.assertTrue(case["measurement"]["below_floor"])
+        self.assertGreaterEqual(case["time_ns"]["low"], 0)
+
+    def test_no_host_variant_deadlocks_or_is_timed_short(self):
+        cycles = 200_000
+        for timer in ["", "events"]:
+            words = ["spin", "-a", f"n={cycles}"]
+            run = self.measure(*words, suite="benchmarks", env={"CUVETTE_TIMER": timer})
+            least_ns = cycles / run.context["device"]["clock_ghz"]
+            for case in run.cases:
+                if case["variant"] != "empty":
+                    self.assertGreater(case["time_ns"]["median"], 0.95 * least_ns, case)
+
+    def test_devices(self):
+        run = self.measure("copy", "-a", "n=1,2,3", "--devices", "all")
+        self.assertEqual(len({(c["params"]["n"], c["device_uuid"]) for c in run.cases}), 3)
+        self.refuses(cuvette("run", "copy", "--devices", "99"), "99")
+
+    def test_a_calibrated_profile_serves_predict(self):
+        profile = self.folder / "mine.json"
+        self.succeeds(cuvette("calibrate", "--name", "mine", "-o", profile))
+        self.assertEqual(read_json(profile)["name"], "mine")
+        case = results("predict", "copy/baseline", "--machine", profile).cases[0]
+        self.assertEqual(case["prediction"]["machine"], "mine")

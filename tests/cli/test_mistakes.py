@@ -1,0 +1,98 @@
+"""An author's usual mistakes do not compile, and the error says what to write."""
+
+from command import BUILD, ROOT, Test, execute
+
+HEADERS = [ROOT / "core/cpu/include", *sorted(ROOT.glob("core/*/include"))]
+ARGS = """
+    struct args { cuvette::span<float> x; };
+    __device__ static void kernel(args) {}"""
+ARGUMENTS = """
+    static args arguments(cuvette::workspace& memory, std::size_t n) {
+      return {memory.output<float>("x", n)};
+    }"""
+WORKING = ARGS + ARGUMENTS
+
+# The members of an experiment, and what the error must say.
+MEMBERS = [
+    ("", "has no kernel"),
+    (ARGS, "an experiment with 'args' needs"),
+    (WORKING + "int block_size() { return 1; }", "did you mean 'blocksize'"),
+    (WORKING + "static void refrence(args) {}", "did you mean 'reference'"),
+    (WORKING + "int blocksize(float*) { return 1; }", "'blocksize' must be"),
+    (WORKING + "void repetitions() {}", "'repetitions' must be"),
+    (WORKING + "static void check(args) {}", "'check' must be"),
+    (WORKING + "private: void setup() {}", "'setup' must be a public function"),
+    (WORKING + "struct v { static void run(args) {} }; using variants = cuvette::variants<v>;", "'run' must"),
+    (WORKING + "struct v {}; using variant = cuvette::variants<v>;", "did you mean 'variants'"),
+    (WORKING.replace("x; }", "x; std::vector<int> y; }"), "must be trivially copyable"),
+    (WORKING.replace('"x", n', '"x", n, cuvette::uniform{0, 1}'), "an output has no initial data"),
+]
+
+LIBRARY = """
+#include <cuvette/buffer.hpp>
+#include <cuvette/for_each.cuh>
+#include <cuvette/kernel_template.hpp>
+#include <vector>
+__global__ void scale(cuvette::span<float>, float) {}
+__global__ void by_owner(std::vector<float>) {}
+template <class T> using signature = void(T);
+extern const cuvette::kernel_template<signature, float, double> family;
+struct owner {
+  cuvette::buffer<float> x;
+  cuvette::buffer<int> integers;
+  __device__ void step(std::int64_t) {}
+  void use() { [[maybe_unused]] const auto k = cuvette::make_kernel(scale); %s; }
+};
+"""
+STATEMENTS = [
+    ("k(x)", "too few arguments"),
+    ("k(x, 1.0F, 2)", "too many arguments"),
+    ("k.add_param(x).add_param(1.0F).add_param(1)()", "too many arguments"),
+    ("k(integers, 1.0F)", "does not fit the kernel's parameter"),
+    ("k.add_param(1.0F)(1.0F)", "does not fit the kernel's parameter"),
+    ("cuvette::make_kernel(by_owner)", "must be trivially copyable"),
+    ("family.get<int>()", r"(?s)float, double.*not compiled for T"),
+    ("cuvette::for_each<&owner::step>({1}, {}, this)", "takes no pointers"),
+    ("cuvette::for_each<&owner::step>({1}, {}, *this)", "an owner cannot be copied"),
+    ("cuvette::for_each({1}, {}, [this] __device__(std::int64_t i) { step(i); })", "capture nothing"),
+    ("cuvette::buffer<float> copy = x", "deleted"),
+]
+
+
+def experiment(members, name="mine"):
+    return f"""#include <cuvette/experiment.cuh>
+        #include <vector>
+        struct {name} : cuvette::experiment<{name}> {{ {members} }};"""
+
+
+class Mistakes(Test):
+    def compile(self, text, kind="experiment"):
+        source = self.folder / "mine.cu"
+        source.write_text(text)
+        words = [BUILD / "apps/compile-kernels", "cpu", kind, source, self.folder / "mine.o", "g++"]
+        return execute([*words, *(f"-I{folder}" for folder in HEADERS)], {"LC_ALL": "C"})
+
+    def fails(self, run, pattern):
+        self.assertNotEqual(run.status, 0)
+        self.assertRegex(run.err, pattern)
+
+    def test_without_a_mistake_it_compiles(self):
+        self.succeeds(self.compile(experiment(WORKING)))
+        self.succeeds(self.compile(LIBRARY % "k(x, 1.0F); family.get<float>()", "library"))
+
+    def test_in_an_experiment(self):
+        for members, pattern in MEMBERS:
+            with self.subTest(pattern):
+                self.fails(self.compile(experiment(members)), "error: .*cuvette: .*" + pattern)
+
+    def test_a_struct_that_is_not_named_after_its_file(self):
+        self.fails(self.compile(experiment(WORKING, "other")), "must define a global struct NAME")
+
+    def test_too_much_static_shared_memory(self):
+        kernel = "{ __shared__ volatile char big[50000]; big[threadIdx.x] = 1; }"
+        self.fails(self.compile(experiment(WORKING.replace("{}", kernel))), "over the limit of 48")
+
+    def test_with_the_device_library(self):
+        for statement, pattern in STATEMENTS:
+            with self.subTest(statement):
+                self.fails(self.compile(LIBRARY % statement, "library"), pattern)

@@ -1,0 +1,64 @@
+"""submit, against real Slurm daemons."""
+
+import contextlib
+import re
+import time
+import unittest
+
+from cluster import cluster, why_unavailable
+from command import Test, cuvette, execute, key, read_json, wait_until
+
+
+@unittest.skipIf(why_unavailable(), why_unavailable())
+class Slurm(Test):
+    @classmethod
+    def setUpClass(cls):
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.env = stack.enter_context(cluster())
+
+    def slurm(self, *words):
+        return execute(words, self.env).out.strip()
+
+    def submit(self, *words):
+        words = ["submit", "--backend", "cpu", "--folder", "my 100% sweep", *words]
+        return cuvette(*words, suite="fixtures", env=self.env, cwd=self.folder)
+
+    def wait_for_the_queue(self):
+        wait_until(lambda: time.sleep(0.5) or not self.slurm("squeue", "-h"), seconds=300)
+
+    def test_a_thousand_cases_survive_a_requeue(self):
+        sweep = ["quick", "-a", "n=[1:500]", "-a", "pause_us=20000"]
+        run = self.succeeds(self.submit(*sweep, "--shards", "4"))
+        task = re.search(r"job (\d+) runs", run.out)[1] + "_2"
+        folder = self.folder / "my 100% sweep"
+        shard = folder / "shard-2.json"
+        wait_until(lambda: shard.exists() and shard.stat().st_size > 5000)
+        self.succeeds(execute(["scontrol", "requeue", task], self.env))
+        wait_until(lambda: self.slurm("squeue", "-h", "-j", task, "-o", "%T") == "PENDING")
+        interrupted = read_json(shard)
+        self.assertFalse(interrupted["complete"])
+        self.wait_for_the_queue()
+
+        self.assertIn(f"{len(interrupted['cases'])} cases done", (folder / "shard-2.log").read_text())
+        merged = read_json(folder / "results.json")
+        self.assertTrue(merged["complete"])
+        local = self.fixture(*sweep).cases
+        self.assertEqual(len(local), 1000)
+        self.assertEqual(list(map(key, merged["cases"])), list(map(key, local)))
+        self.assertEqual({case["status"] for case in merged["cases"]}, {"ok"})
+        for case in interrupted["cases"]:
+            self.assertIn(case, merged["cases"])
+
+    def test_names_stay_text_and_failed_cases_are_merged_too(self):
+        self.succeeds(self.submit('lifecycle/say "=1,2"', "-a", "n=13,14", "--shards", "2"))
+        self.wait_for_the_queue()
+        cases = read_json(self.folder / "my 100% sweep/results.json")["cases"]
+        self.assertEqual([case["status"] for case in cases], ["crashed", "ok"])
+        self.refuses(self.submit("quick", "--shards", "1"), "holds another sweep")
+
+    def test_mistakes_show_before_anything_is_queued(self):
+        self.refuses(self.submit("quikc", "--shards", "2"), "'quick'")
+        self.refuses(self.submit("quick", "--shards", "1", "--", "-p", "absent"), "sbatch refused")
+        self.assertEqual(self.slurm("squeue", "-h"), "")
+        self.assertEqual(list(self.folder.iterdir()), [])
