@@ -30,6 +30,7 @@ if not meson.is_subproject()
   suites += {'fixtures': meson.project_source_root() / 'tests/fixtures'}
   suites += {'corpus': meson.project_source_root() / 'tests/corpus'}
   suites += {'benchmarks': meson.project_source_root() / 'tests/benchmarks/experiments'}
+  suites += {'unseen': meson.project_source_root() / 'tests/benchmarks/unseen'}
 endif
 subdir('apps')
 subdir('tests')

@@ -89,3 +89,31 @@ foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
     ),
   }
 endforeach
+
+# The name cuvette stands for the GPU backend if that is built, in pkg-config and for a parent project.
+packages = {'cuvette': has_gpu ? 'gpu' : 'cpu', 'cuvette-cpu': 'cpu'}
+foreach name, flavor : packages
+  meson.override_dependency(name, backends[flavor])
+  if flavor == 'gpu'
+    runtime = ['-L' + toolkit_libraries[0], '-L' + toolkit_libraries[1], '-lcudart_static', '-lrt']
+  else
+    runtime = fibers.type_name() == 'internal' ? [] : ['-l:libboost_context.a']
+  endif
+  # One archive, since the parts call each other and nvcc takes no --start-group.
+  static_library(
+    name + '-all',
+    link_whole: engine_libraries + (flavor == 'gpu' ? cuda_library : cpu_library),
+    install: true,
+  )
+  import('pkgconfig').generate(
+    name: name,
+    description: f'CUDA kernels as ordinary C++, on the @flavor@ backend',
+    libraries: ['-L${libdir}', f'-l@name@-all', runtime, '-lpthread', '-ldl'],
+    subdirs: flavor == 'cpu' ? ['.', 'cuvette-cpu'] : ['.'],
+    variables: {
+      'libdir': '${prefix}' / get_option('libdir'),
+      'backend': flavor,
+      'compile_kernels': '${prefix}' / support_folder / 'compile-kernels',
+    },
+  )
+endforeach

@@ -70,7 +70,7 @@ tap = files('support/tap.py')
 command_environment = {'CUVETTE_BUILD_FOLDER': meson.project_build_root()}
 all_workers = []
 foreach suite, programs : workers
-  all_workers += programs
+  all_workers += suite == 'unseen' ? [] : programs
 endforeach
 foreach name : [
   'compatibility',

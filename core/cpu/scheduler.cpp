@@ -35,7 +35,14 @@ fiber_pool& shared_pool(void (*body)()) {
   return pool;
 }
 
-int take_first(std::deque<int>& queue) {
+/// Keeps one launch's memory for the next, which so allocates nothing.
+std::pmr::memory_resource* reused_memory() {
+  static std::pmr::unsynchronized_pool_resource memory(
+      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 32 * sizeof(warp)});
+  return &memory;
+}
+
+int take_first(std::pmr::deque<int>& queue) {
   const int first = queue.front();
   queue.pop_front();
   return first;
@@ -57,9 +64,12 @@ scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** 
       observer_(watcher),
       fibers_(shared_pool(run_threads)),
       threads_(static_cast<int>(shape.block.count())),
-      indices_(threads_),
-      fiber_of_(threads_),
-      warps_(ceil_div(threads_, 32)) {
+      indices_(threads_, reused_memory()),
+      fiber_of_(threads_, reused_memory()),
+      warps_(ceil_div(threads_, 32), reused_memory()),
+      ready_(reused_memory()),
+      yielded_(reused_memory()),
+      at_barrier_(reused_memory()) {
   for (int i = 0; i < threads_; ++i) indices_[i] = unflatten(i, shape.block);
 }
 

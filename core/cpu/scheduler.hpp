@@ -5,6 +5,7 @@
 
 #include <deque>
 #include <exception>
+#include <memory_resource>
 #include <string>
 
 #include "cpu/fibers.hpp"
@@ -78,18 +79,18 @@ class scheduler {
   std::exception_ptr failure_;
 
   int threads_;
-  std::vector<uint3> indices_;
-  std::vector<int> fiber_of_;
-  std::vector<warp> warps_;
+  std::pmr::vector<uint3> indices_;
+  std::pmr::vector<int> fiber_of_;
+  std::pmr::vector<warp> warps_;
 
   std::int64_t block_ = 0;
   int started_ = 0;
   int finished_ = 0;
   int current_ = 0;
   int spins_ = 0;
-  std::deque<int> ready_;
-  std::deque<int> yielded_;
-  std::vector<int> at_barrier_;
+  std::pmr::deque<int> ready_;
+  std::pmr::deque<int> yielded_;
+  std::pmr::vector<int> at_barrier_;
   int votes_ = 0;
   int last_votes_ = 0;
 };

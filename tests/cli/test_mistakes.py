@@ -41,6 +41,7 @@ struct owner {
   cuvette::buffer<float> x;
   cuvette::buffer<int> integers;
   __device__ void step(std::int64_t) {}
+  struct view { __device__ void look(std::int64_t) const {} };
   void use() { [[maybe_unused]] const auto k = cuvette::make_kernel(scale); %s; }
 };
 """
@@ -55,6 +56,7 @@ STATEMENTS = [
     ("cuvette::for_each<&owner::step>({1}, {}, this)", "takes no pointers"),
     ("cuvette::for_each<&owner::step>({1}, {}, *this)", "an owner cannot be copied"),
     ("cuvette::for_each({1}, {}, [this] __device__(std::int64_t i) { step(i); })", "capture nothing"),
+    ("cuvette::for_each<&view::look>({1}, {}, view{})", "drop the const"),
     ("cuvette::buffer<float> copy = x", "deleted"),
 ]
 

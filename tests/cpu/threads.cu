@@ -2,7 +2,7 @@
 
 #include "support/lanes.cuh"
 
-constexpr unsigned all = 0xFFFFFFFF;
+constexpr unsigned all_lanes = 0xFFFFFFFF;
 
 __global__ void count_visits(cuvette::span<int> visits) {
   const cuvette::cell at = cuvette::thread_cell();
@@ -11,7 +11,7 @@ __global__ void count_visits(cuvette::span<int> visits) {
 
 __global__ void lane_of_thread(cuvette::span<unsigned> first_in_warp) {
   const unsigned linear = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-  first_in_warp[linear] = __shfl_sync(all, linear, 0);
+  first_in_warp[linear] = __shfl_sync(all_lanes, linear, 0);
 }
 
 __global__ void both_kinds_of_shared(cuvette::span<int> out) {
@@ -21,7 +21,8 @@ __global__ void both_kinds_of_shared(cuvette::span<int> out) {
   fixed[threadIdx.x] = static_cast<int>(blockIdx.x);
   as_ints[threadIdx.x] = static_cast<int>(threadIdx.x);
   __syncthreads();
-  out[cuvette::thread_index()] = 100 * fixed[31 - threadIdx.x] + as_bytes[std::size_t{4} * (31 - threadIdx.x)];
+  out[cuvette::thread_index()] =
+      100 * fixed[31 - threadIdx.x] + as_bytes[std::size_t{4} * (31 - threadIdx.x)];
 }
 
 __device__ int vote_count(int t) { return __syncthreads_count(t % 3 == 0 ? 1 : 0); }
@@ -38,14 +39,18 @@ __device__ int after_exits(int t) {
   return value;
 }
 
-__device__ int by_index(int t) { return __shfl_sync(all, t, t + 3, 8); }
-__device__ int up(int t) { return __shfl_up_sync(all, t, 3, 16); }
-__device__ int down(int t) { return __shfl_down_sync(all, t, 5, 16); }
-__device__ int butterfly(int t) { return __shfl_xor_sync(all, t, 9, 8); }
-__device__ double wide(int t) { return __shfl_xor_sync(all, t * 1e10, 1); }
-__device__ unsigned ballot_of_half(int t) { return __ballot_sync(t < 16 ? 0xFFFF : 0xFFFF0000, t % 2); }
-__device__ int any_and_all(int t) { return 2 * __any_sync(all, t == 40 ? 1 : 0) + __all_sync(all, t < 50 ? 1 : 0); }
-__device__ unsigned matching(int t) { return __match_any_sync(all, t / 4); }
+__device__ int by_index(int t) { return __shfl_sync(all_lanes, t, t + 3, 8); }
+__device__ int up(int t) { return __shfl_up_sync(all_lanes, t, 3, 16); }
+__device__ int down(int t) { return __shfl_down_sync(all_lanes, t, 5, 16); }
+__device__ int butterfly(int t) { return __shfl_xor_sync(all_lanes, t, 9, 8); }
+__device__ double wide(int t) { return __shfl_xor_sync(all_lanes, t * 1e10, 1); }
+__device__ unsigned ballot_of_half(int t) {
+  return __ballot_sync(t < 16 ? 0xFFFF : 0xFFFF0000, t % 2);
+}
+__device__ int any_and_all(int t) {
+  return 2 * __any_sync(all_lanes, t == 40 ? 1 : 0) + __all_sync(all_lanes, t < 50 ? 1 : 0);
+}
+__device__ unsigned matching(int t) { return __match_any_sync(all_lanes, t / 4); }
 __device__ unsigned active(int /*t*/) { return __activemask(); }
 
 TEST_CASE("each thread of a 3-D grid runs once, and warps fill along x, then y, then z") {

@@ -18,7 +18,8 @@ struct pair_of_numbers {
 
 __global__ void sum_twelve(double* total, char a, short b, int c, long d, float e, double f, bool g,
                            pair_of_numbers h, unsigned char i, float2 j, unsigned k) {
-  *total = a + b + c + static_cast<double>(d) + e + f + (g ? 1 : 0) + h.small + h.large + i + j.y + k;
+  *total =
+      a + b + c + static_cast<double>(d) + e + f + (g ? 1 : 0) + h.small + h.large + i + j.y + k;
 }
 
 __global__ void reverse_through_shared(span<int> values) {
@@ -36,7 +37,7 @@ struct ramp {
   span<int> out;
   int slope;
 
-  __device__ void write(std::int64_t x, std::int64_t y, std::int64_t z) const {
+  __device__ void write(std::int64_t x, std::int64_t y, std::int64_t z) {
     out[(z * 5 + y) * 300 + x] += slope * static_cast<int>(x + y + z);
   }
 };
@@ -100,5 +101,6 @@ TEST_CASE("a buffer starts as zeros, moves, may be empty, and refuses what canno
   CHECK(on_host(second) == std::vector(3, 0));
   CHECK(on_host(buffer<int>(0)).empty());
   check_mentions(thrown<launch_error>([] { return buffer<double>(SIZE_MAX / 4); }), "do not fit");
-  check_mentions(thrown<cuvette::usage_error>([&] { second.copy_to(std::vector<int>(4)); }), "3 elements into 4");
+  check_mentions(thrown<cuvette::usage_error>([&] { second.copy_to(std::vector<int>(4)); }),
+                 "3 elements into 4");
 }

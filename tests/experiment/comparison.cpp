@@ -1,5 +1,6 @@
 #include "experiment/comparison.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -11,7 +12,11 @@ using namespace cuvette::detail;
 namespace {
 
 buffer_spec floats(std::size_t count, const char* name = "out") {
-  return {.name = name, .role = buffer_role::output, .scalar = scalar_of<float>(), .element_size = 4, .count = count};
+  return {.name = name,
+          .role = buffer_role::output,
+          .scalar = scalar_of<float>(),
+          .element_size = 4,
+          .count = count};
 }
 
 std::string verdict(const std::vector<float>& got, const std::vector<float>& expected) {

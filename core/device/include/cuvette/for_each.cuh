@@ -52,6 +52,11 @@ constexpr bool goes_by_value() {
   return true;
 }
 
+template <class Method>
+constexpr bool is_const_method = false;
+template <class Result, class Object, class... Params, bool NoExcept>
+constexpr bool is_const_method<Result (Object::*)(Params...) const noexcept(NoExcept)> = true;
+
 template <auto Method, class Object>
 struct method_call {
   Object object;
@@ -84,6 +89,10 @@ template <auto Method, std::size_t Dimensions, class Object, class... Args>
 void for_each(const detail::side (&size)[Dimensions], stream_view on, const Object& object,
               const Args&... args) {
   static_assert(detail::goes_by_value<Object>());
+  // On both backends, so that what builds without a GPU builds with one.
+  static_assert(!detail::is_const_method<decltype(Method)>,
+                "cuvette: nvcc cannot name a const method in a kernel; drop the const, since the "
+                "method runs on a copy, or call it from a lambda");
   cuvette::for_each(size, on, detail::method_call<Method, Object>{object}, args...);
 }
 

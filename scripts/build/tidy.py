@@ -1,0 +1,54 @@
+"""Runs clang-tidy on all cores: tidy.py BUILD_FOLDER FILE...
+
+A .cu file is read as the CPU backend compiles it, so code for the GPU alone goes unseen.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def write_database(build: Path, files: list[Path]) -> Path:
+    """Gives each file one command: Meson has several for some, and none for a .cu file."""
+    known = {
+        Path(entry["directory"], entry["file"]).resolve(): entry
+        for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    }
+    folders = [*sorted(Path("core").glob("*/include")), Path("core"), Path("tests")]
+    words = ["g++", "-x", "c++", "-std=c++20", *(f"-I{folder.resolve()}" for folder in folders)]
+    entries = [
+        known.get(file, {"directory": str(build), "file": str(file), "arguments": [*words, str(file)]})
+        for file in files
+        if file in known or not needs_toolkit(file)
+    ]
+    database = build / "tidy/compile_commands.json"
+    database.parent.mkdir(exist_ok=True)
+    database.write_text(json.dumps(entries), encoding="utf-8")
+    return database
+
+
+def needs_toolkit(file: Path) -> bool:
+    return file.parent.name == "cuda" and file.suffix == ".cpp"
+
+
+def main(build: Path, files: list[Path]) -> int:
+    database = write_database(build, files)
+    entries = json.loads(database.read_text(encoding="utf-8"))
+
+    def is_clean(entry: dict[str, str]) -> bool:
+        file = Path(entry["directory"], entry["file"])
+        words = ["clang-tidy-19", "--quiet", "-p", str(database.parent), str(file)]
+        done = subprocess.run(words, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            print(done.stdout or done.stderr, end="", flush=True)
+        return done.returncode == 0
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        return 0 if all(list(pool.map(is_clean, entries))) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), [Path(name).resolve() for name in sys.argv[2:]]))
