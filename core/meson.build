@@ -111,7 +111,6 @@ foreach name, flavor : packages
     libraries: ['-L${libdir}', f'-l@name@-all', runtime, '-lpthread', '-ldl'],
     subdirs: flavor == 'cpu' ? ['.', 'cuvette-cpu'] : ['.'],
     variables: {
-      'libdir': '${prefix}' / get_option('libdir'),
       'backend': flavor,
       'compile_kernels': '${prefix}' / support_folder / 'compile-kernels',
     },

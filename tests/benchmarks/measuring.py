@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Sets Cuvette's timing beside Nsight Compute, Triton's do_bench and NVBench, on a real GPU.
 
-measuring.py [accuracy] [peers] [hosts] [verdicts] [tuning]    all of them by default
+measuring.py [accuracy] [peers] [hosts] [persistence] [verdicts] [tuning]    by default, all
 
 It needs the targets apps/worker-gpu and apps/benchmarks-gpu, ncu on PATH, and the Python packages
 cupy, triton and cuda-bench. A peer that cannot be run is reported as such.
@@ -92,6 +92,15 @@ def hosts() -> None:
     print_table(["the same spin, launched by", "µs", "timer"], rows)
 
 
+def persistence() -> None:
+    rows = []
+    for cache in ["cold", "warm"]:
+        words = ["persisting", "-a", "marked=false,true", "--cache", cache, "--no-predict"]
+        cases = results("run", *words, suite="benchmarks").cases
+        rows.append([cache, *(f"{microseconds(case):.2f}" for case in cases[1::2])])
+    print_table(["reading 16 MiB, µs", "plain", "marked to persist"], rows)
+
+
 def verdicts() -> None:
     sizing = results("run", "rivals/baseline", "--backend", "gpu", suite="benchmarks").cases[0]
     n = round(sizing["params"]["n"] * 100 / microseconds(sizing))
@@ -128,9 +137,9 @@ def tuning() -> None:
 
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or ["peers", "hosts", "verdicts", "tuning"]
+    chosen = sys.argv[1:] or ["peers", "hosts", "persistence", "verdicts", "tuning"]
     if "accuracy" in chosen or "peers" in chosen:
         accuracy("peers" in chosen)
-    for part in [hosts, verdicts, tuning]:
+    for part in [hosts, persistence, verdicts, tuning]:
         if part.__name__ in chosen:
             part()

@@ -10,9 +10,9 @@ CAUSES = {
     "divergent warp": "shuffle_in_branch",
     "wrong warp mask": "lane_outside_mask",
     "out-of-bounds write": """write_past_end write_before_start wrong_stride static_shared_write
-        dynamic_shared_write""",
+        into_the_next_array dynamic_shared_write""",
     "out-of-bounds read": """read_past_end read_before_start vector_tail long_memcpy
-        static_shared_read into_the_next_array dynamic_shared_read""",
+        static_shared_read dynamic_shared_read""",
     "illegal address": "null_pointer",
     "misaligned access": "misaligned_load misaligned_store misaligned_shared",
     "uninitialized read": "unwritten_halo unzeroed_counter unwritten_tail",

@@ -32,7 +32,7 @@ class Comparing(Test):
         same = [case(1, 1e5)]
         self.refuses(self.compare(same, same, device="Other"), "--across-devices")
         self.succeeds(self.compare(same, same, "--across-devices", device="Other"))
-        self.refuses(self.compare(same, same, "--across-devices", backend="cpu"), "CPU")
+        self.refuses(self.compare(same, same, "--across-devices", backend="cpu"), "'cpu' run")
 
     def test_a_hundred_thousand_cases(self):
         old = [case(n, 1e5) for n in range(1, 100_001)]

@@ -17,7 +17,7 @@ class Model(Test):
         self.assertAlmostEqual(guess["time_ns"] / (2000 + 2**30 / 500), 1, places=3)
         self.assertRegex(run.err, "4000 GB/s")
         self.assertRegex(run.err, "extrapolat")
-        self.assertRegex(run.err, "1 failed case")
+        self.assertRegex(run.err, "left out 1 case")
 
     def test_too_few_points_and_a_poor_fit_are_said(self):
         self.assertIn("too few", self.fit([case(1, 1e3), case(2, 2e3)]).out)

@@ -47,8 +47,9 @@ class Slurm(Test):
         self.assertEqual(len(local), 1000)
         self.assertEqual(list(map(key, merged["cases"])), list(map(key, local)))
         self.assertEqual({case["status"] for case in merged["cases"]}, {"ok"})
+        times = {key(case): case["time_ns"] for case in merged["cases"]}
         for case in interrupted["cases"]:
-            self.assertIn(case, merged["cases"])
+            self.assertEqual(times[key(case)], case["time_ns"])
 
     def test_names_stay_text_and_failed_cases_are_merged_too(self):
         self.succeeds(self.submit('lifecycle/say "=1,2"', "-a", "n=13,14", "--shards", "2"))

@@ -37,7 +37,7 @@ class Verification(Test):
                 self.has_failed(self.fixture(f"mistakes/{variant}").cases[0], "wrong", pattern)
 
     def test_poison_is_never_taken_for_the_answer(self):
-        run = self.fixture("integers", "-a", "inverted=0,1")
+        run = self.fixture("integers", "-a", "inverted=false,true")
         self.assertEqual(len(run.cases), 3 * 2 * 3)
         self.assertEqual(self.statuses(run, "baseline"), {"ok"})
         self.assertEqual(self.statuses(run, "nothing"), {"wrong"})

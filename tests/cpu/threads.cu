@@ -94,5 +94,5 @@ TEST_CASE("votes keep within their mask and their warp") {
   check_threads<ballot_of_half>(32, [](int t) { return t < 16 ? 0xAAAAU : 0xAAAA0000; });
   check_threads<any_and_all>(64, [](int t) { return t < 32 ? 1 : 2; });
   check_threads<matching>(32, [](int t) { return 0xFU << t / 4 * 4; });
-  check_threads<active>(40, [](int t) { return t < 32 ? all : 0xFF; });
+  check_threads<active>(40, [](int t) { return t < 32 ? all_lanes : 0xFF; });
 }
