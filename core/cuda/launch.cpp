@@ -1,5 +1,7 @@
 #include <nvtx3/nvToolsExt.h>
 
+#include <unordered_map>
+
 #include "cuda/status.hpp"
 #include "device/instruments.hpp"
 
@@ -52,14 +54,20 @@ void launch(const erased_kernel& kernel, const geometry& shape, void** arguments
     return cudaLaunchKernel(kernel.function, to_dim3(shape.grid), to_dim3(shape.block), arguments,
                             shape.shared_bytes, on);
   };
-  if (attempt() == cudaSuccess) return;
+  // No attempt that is sure to fail, which compute-sanitizer would report.
+  thread_local std::unordered_map<const void*, std::size_t> opted_in;
+  if (shape.shared_bytes <= std::size_t{48} * 1024 ||
+      shape.shared_bytes <= opted_in[kernel.function]) {
+    if (attempt() == cudaSuccess) return;
+    cudaGetLastError();
+  }
 
-  // Only a refused launch pays for looking at the kernel. Either it passes a limit, which gets
-  // named, or it has yet to opt in to more than 48 KiB of shared memory.
-  cudaGetLastError();
+  // Only such a launch pays for looking at the kernel. Either it passes a limit, which gets named,
+  // or it has yet to opt in to more than 48 KiB of shared memory.
   require_kernel_accepts(shape, inspect(kernel));
   check(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(shape.shared_bytes)));
+  opted_in[kernel.function] = shape.shared_bytes;
   check(attempt());
 }
 

@@ -20,7 +20,9 @@ def write_database(build: Path, files: list[Path]) -> Path:
     folders = [*sorted(Path("core").glob("*/include")), Path("core"), Path("tests")]
     words = ["g++", "-x", "c++", "-std=c++20", *(f"-I{folder.resolve()}" for folder in folders)]
     entries = [
-        known.get(file, {"directory": str(build), "file": str(file), "arguments": [*words, str(file)]})
+        known.get(
+            file, {"directory": str(build), "file": str(file), "arguments": [*words, str(file)]}
+        )
         for file in files
         if file in known or not needs_toolkit(file)
     ]

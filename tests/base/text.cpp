@@ -33,7 +33,8 @@ TEST_CASE("printable text holds no control character") {
 }
 
 TEST_CASE("a quoted word comes through a shell unchanged") {
-  for (const std::string word : {"plain", "", "two words", "it's", "$(false)`false`", "a\nb", "*", "~", "\\"}) {
+  for (const std::string word :
+       {"plain", "", "two words", "it's", "$(false)`false`", "a\nb", "*", "~", "\\"}) {
     CHECK(capture({.words = {"sh", "-c", "printf %s " + shell_quoted(word)}}).output == word);
   }
 }

@@ -81,9 +81,13 @@ def main() -> None:
     rows = []
     for name, peer, theirs in peers:
         plain, tuned = (microseconds(runs[name][which]) for which in ["baseline", "optimized"])
-        rows.append([name, f"{plain:.1f}", f"{tuned:.1f}", peer, f"{theirs:.1f}", f"{theirs / tuned:.3f}×"])
+        rows.append(
+            [name, f"{plain:.1f}", f"{tuned:.1f}", peer, f"{theirs:.1f}", f"{theirs / tuned:.3f}×"]
+        )
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}\n")
-    print_table(["experiment", "baseline, µs", "optimized, µs", "peer", "µs", "speed-up over it"], rows)
+    print_table(
+        ["experiment", "baseline, µs", "optimized, µs", "peer", "µs", "speed-up over it"], rows
+    )
 
 
 if __name__ == "__main__":

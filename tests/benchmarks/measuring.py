@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Case, results, microseconds, print_table
+from harness import Case, microseconds, print_table, results
 
 SPINS_US = [2, 10, 100]
 EXPONENTS = list(range(12, 29, 2))
@@ -43,7 +43,10 @@ def peer(name: str, points: list[str]) -> list[str]:
         script = Path(__file__).with_name("peer_timers.py")
         start = time.monotonic()
         done = subprocess.run(
-            [sys.executable, script, name, output, *points], capture_output=True, text=True, check=False
+            [sys.executable, script, name, output, *points],
+            capture_output=True,
+            text=True,
+            check=False,
         )
         seconds = time.monotonic() - start
         if done.returncode != 0:
@@ -65,7 +68,9 @@ def accuracy(with_peers: bool) -> None:
     profiled = nsight(["spin/baseline", "spin/empty", *with_spare], "benchmarks")[2:]
     floor = statistics.median(profiled[1::2])
     with_spare = ["-a", "n[pow2]=[11,12:28:2]", "--backend", "gpu"]
-    truth = [t - floor for t in profiled[::2] + nsight(["copy/baseline", *with_spare], "worker")[1:]]
+    truth = [
+        t - floor for t in profiled[::2] + nsight(["copy/baseline", *with_spare], "worker")[1:]
+    ]
     points = [f"spin:{n}" for n in cycles] + [f"copy:{2**e}" for e in EXPONENTS]
     names = [f"spin {us} µs" for us in SPINS_US] + [f"copy 2^{e}" for e in EXPONENTS]
     peers = [peer(name, points) for name in ["do_bench", "nvbench"] if with_peers]
@@ -82,7 +87,9 @@ def accuracy(with_peers: bool) -> None:
     print_table(header + (["do_bench", "NVBench"] if with_peers else []), rows)
     method = copies.cases[0]["measurement"]
     print(f"Empty kernel: {floor:.2f} µs in Nsight Compute, {method['floor_ns'] / 1000:.2f} by")
-    print(f"{method['timer']}. The copy sweep alone took {copies.seconds:.2f} s, and with all three")
+    print(
+        f"{method['timer']}. The copy sweep alone took {copies.seconds:.2f} s, and with all three"
+    )
     print(f"variants {results('run', 'copy', *COPY[1:]).seconds:.2f} s.\n")
 
 

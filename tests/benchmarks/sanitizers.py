@@ -7,7 +7,7 @@ It needs the targets apps/corpus-check and apps/corpus-gpu.
 import os
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import Case, results, print_table
+from harness import Case, print_table, results
 
 SIZE = ["-a", "n=1001"]
 TOOLS = "memcheck,racecheck,synccheck,initcheck"
@@ -41,5 +41,7 @@ if __name__ == "__main__":
     for backend in [["cpu"], ["gpu", "--sanitizer", TOOLS]]:
         twins = results("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
         flagged = [f"{c['variant']}: {c['message']}" for c in twins.cases if c["status"] != "ok"]
-        print(f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} twins flagged")
+        print(
+            f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} twins flagged"
+        )
         print(*flagged, sep="\n")

@@ -22,7 +22,9 @@ class Compatibility(Test):
         self.contains({key(c): c for c in copied["cases"]}, {key(c): c for c in stored["cases"]})
 
     def test_a_machine_profile_opens(self):
-        run = self.succeeds(results("predict", "copy/optimized", "--machine", KEPT / "machine-1.json"))
+        run = self.succeeds(
+            results("predict", "copy/optimized", "--machine", KEPT / "machine-1.json")
+        )
         self.contains(run.context["device"], read_json(KEPT / "machine-1.json")["device"])
         self.assertGreater(run.cases[0]["time_ns"]["median"], 0)
 

@@ -52,5 +52,7 @@ class Docs(Test):
         subcommands = cuvette("--help").out.split("Subcommands:")[1].split("\n\n")[0]
         for name in re.findall(r"^  (\w+)", subcommands, re.MULTILINE):
             self.assertIn(f"cuvette {name}", manual)
-            for option in re.findall(r"^  (?:-\w,)?(--[\w-]+)", cuvette(name, "--help").out, re.MULTILINE):
+            for option in re.findall(
+                r"^  (?:-\w,)?(--[\w-]+)", cuvette(name, "--help").out, re.MULTILINE
+            ):
                 self.assertIn(option, manual)

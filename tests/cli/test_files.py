@@ -102,7 +102,9 @@ class Merging(Test):
         first, second = self.shard("1/2"), self.shard("2/2")
         content = read_json(second)
         for aspect, value in {"build": "other", "device": {"name": "other"}}.items():
-            second.write_text(json.dumps(content | {"context": content["context"] | {aspect: value}}))
+            second.write_text(
+                json.dumps(content | {"context": content["context"] | {aspect: value}})
+            )
             self.refuses(self.merge(first, second), f"the {aspect} differs")
             self.assertIn("mixed", self.succeeds(self.merge(first, second, "--force")).err)
         self.refuses(self.merge(first, self.shard("2/2", "-a", "pause_us=1")), "different sweeps")

@@ -26,7 +26,9 @@ class Measuring(Test):
         self.assertRegex(run.out, "GB/s.*peak.*speed-up")
 
     def test_the_cache_mode_is_recorded(self):
-        self.assertEqual(self.measure("copy", "-a", "n=9", "--cache", "warm").context["cache"], "warm")
+        self.assertEqual(
+            self.measure("copy", "-a", "n=9", "--cache", "warm").context["cache"], "warm"
+        )
 
     def test_an_empty_kernel_gets_no_bandwidth(self):
         case = self.measure("spin/empty", suite="benchmarks").cases[0]

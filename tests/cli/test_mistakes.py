@@ -22,7 +22,10 @@ MEMBERS = [
     (WORKING + "void repetitions() {}", "'repetitions' must be"),
     (WORKING + "static void check(args) {}", "'check' must be"),
     (WORKING + "private: void setup() {}", "'setup' must be a public function"),
-    (WORKING + "struct v { static void run(args) {} }; using variants = cuvette::variants<v>;", "'run' must"),
+    (
+        WORKING + "struct v { static void run(args) {} }; using variants = cuvette::variants<v>;",
+        "'run' must",
+    ),
     (WORKING + "struct v {}; using variant = cuvette::variants<v>;", "did you mean 'variants'"),
     (WORKING.replace("x; }", "x; std::vector<int> y; }"), "must be trivially copyable"),
     (WORKING.replace('"x", n', '"x", n, cuvette::uniform{0, 1}'), "an output has no initial data"),
@@ -55,7 +58,10 @@ STATEMENTS = [
     ("family.get<int>()", r"(?s)float, double.*not compiled for T"),
     ("cuvette::for_each<&owner::step>({1}, {}, this)", "takes no pointers"),
     ("cuvette::for_each<&owner::step>({1}, {}, *this)", "an owner cannot be copied"),
-    ("cuvette::for_each({1}, {}, [this] __device__(std::int64_t i) { step(i); })", "capture nothing"),
+    (
+        "cuvette::for_each({1}, {}, [this] __device__(std::int64_t i) { step(i); })",
+        "capture nothing",
+    ),
     ("cuvette::for_each<&view::look>({1}, {}, view{})", "drop the const"),
     ("cuvette::buffer<float> copy = x", "deleted"),
 ]

@@ -40,7 +40,7 @@ class Report(Test):
         self.assertNotRegex(markup.split("<script id")[0], "NaN|undefined|Infinity")
 
     def test_names_stay_text(self):
-        name = "</script><img src=x><!-- \"data\""
+        name = '</script><img src=x><!-- "data"'
         cases = [case(n, 1e4, name, experiment=name) for n in [1, 2]]
         file = write(self.folder / "a.json", [*cases, case(3, None, message=name)], device=name)
         cells, images = self.ask([file], "return [texts('td'), all('img').length]")

@@ -40,7 +40,9 @@ class Slurm(Test):
         self.assertFalse(interrupted["complete"])
         self.wait_for_the_queue()
 
-        self.assertIn(f"{len(interrupted['cases'])} cases done", (folder / "shard-2.log").read_text())
+        self.assertIn(
+            f"{len(interrupted['cases'])} cases done", (folder / "shard-2.log").read_text()
+        )
         merged = read_json(folder / "results.json")
         self.assertTrue(merged["complete"])
         local = self.fixture(*sweep).cases

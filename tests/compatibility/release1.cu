@@ -61,13 +61,14 @@ struct release1 : cuvette::experiment<release1> {
                                      two_steps, vendor>;
 
   static args arguments(cuvette::workspace& memory, params p) {
-    return {memory.input<float>("in", p.n, cuvette::uniform{1, 2}),
-            memory.input<int>("offset", p.n, [](std::size_t i) { return i % 3; }),
-            memory.output<float>("out", p.n, cuvette::tolerance{.relative = 1e-5, .absolute = 1e-6}),
-            memory.inout<float>("both", p.n),
-            memory.accumulator<unsigned>("count", 1, 5),
-            memory.scratch<float>("spare", p.n),
-            p.way == sign::plus ? p.factor : -p.factor};
+    return {
+        memory.input<float>("in", p.n, cuvette::uniform{1, 2}),
+        memory.input<int>("offset", p.n, [](std::size_t i) { return i % 3; }),
+        memory.output<float>("out", p.n, cuvette::tolerance{.relative = 1e-5, .absolute = 1e-6}),
+        memory.inout<float>("both", p.n),
+        memory.accumulator<unsigned>("count", 1, 5),
+        memory.scratch<float>("spare", p.n),
+        p.way == sign::plus ? p.factor : -p.factor};
   }
 
   static void reference(args a) {
@@ -81,7 +82,9 @@ struct release1 : cuvette::experiment<release1> {
   void setup(const args&) {}
   void teardown() {}
   int repetitions() { return 6; }
-  static dim3 gridsize(const args& a, dim3 block) { return cuvette::ceil_div(a.in.size(), block.x); }
+  static dim3 gridsize(const args& a, dim3 block) {
+    return cuvette::ceil_div(a.in.size(), block.x);
+  }
   static bool feasible(params p) { return p.factor != 0; }
   static bool check(args a) { return a.count[0] == a.in.size() + 5; }
   static cuvette::tolerance tolerance() { return {.relative = 1e-4, .absolute = 1e-6}; }

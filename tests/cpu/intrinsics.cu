@@ -29,19 +29,30 @@ __global__ void apply_atomics(cuvette::span<unsigned> words, cuvette::span<doubl
 }
 
 __device__ long long bits(int t) {
-  const long long results[] = {__popc(0xF0F0U),       __clz(0),
-                               __clz(0x100),          __ffs(0x50),
-                               __brev(1),             __byte_perm(0x33221100, 0x77665544, 0x7140),
-                               __mulhi(-(1 << 30), 8), __funnelshift_l(0x80000000, 1, 1),
-                               __popcll(~0ULL),       __float_as_int(1)};
+  const long long results[] = {__popc(0xF0F0U),
+                               __clz(0),
+                               __clz(0x100),
+                               __ffs(0x50),
+                               __brev(1),
+                               __byte_perm(0x33221100, 0x77665544, 0x7140),
+                               __mulhi(-(1 << 30), 8),
+                               __funnelshift_l(0x80000000, 1, 1),
+                               __popcll(~0ULL),
+                               __float_as_int(1)};
   return results[t];
 }
 
 __device__ long long numbers(int t) {
   const volatile float huge = 1e20F;
-  const float results[] = {rsqrtf(0.25F), __saturatef(7), fminf(NAN, 3), __fdividef(9, 2), __expf(0),
-                           sinpif(0.5F), __half2float(__float2half(2049) + __float2half(1))};
-  const int whole[] = {__float2int_rn(2.5F), __float2int_rd(-2.5F), __float2int_rz(huge), min(-1, 2)};
+  const float results[] = {rsqrtf(0.25F),
+                           __saturatef(7),
+                           fminf(NAN, 3),
+                           __fdividef(9, 2),
+                           __expf(0),
+                           sinpif(0.5F),
+                           __half2float(__float2half(2049) + __float2half(1))};
+  const int whole[] = {__float2int_rn(2.5F), __float2int_rd(-2.5F), __float2int_rz(huge),
+                       min(-1, 2)};
   return t < 7 ? lroundf(100 * results[t]) : whole[t - 7];
 }
 

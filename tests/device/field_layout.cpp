@@ -67,6 +67,8 @@ TEST_CASE("a region outside the field is refused") {
   check_mentions(thrown<usage_error>([&] { layout.with_ghosts(2); }), "reaches outside");
   check_mentions(thrown<usage_error>([&] { layout.inset({1, 0, 0}, 10); }), "reaches outside");
   check_mentions(thrown<usage_error>([&] { layout.boundary({}); }), "needs a direction");
-  check_mentions(thrown<usage_error>([&] { layout.require_inside(layout.interior(), 1, 2); }), "has 2");
-  check_mentions(thrown<launch_error>([] { return field_layout({.size = {1L << 32, 1, 1}}); }), "over 4e9");
+  check_mentions(thrown<usage_error>([&] { layout.require_inside(layout.interior(), 1, 2); }),
+                 "has 2");
+  check_mentions(thrown<launch_error>([] { return field_layout({.size = {1L << 32, 1, 1}}); }),
+                 "over 4e9");
 }

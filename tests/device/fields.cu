@@ -27,14 +27,16 @@ TEST_CASE("an indexing reaches each value of its region once, and nothing else")
   for (const field_shape& shape : random_shapes(16)) {
     const field_layout layout(shape, sizeof(int));
     const int ghosts = shape.ghost_layers;
-    for (const box& region : {layout.interior(), layout.with_ghosts(ghosts), layout.ghost({0, 1, -1}, ghosts),
-                              layout.boundary({1, 0, 0}), layout.inset({-1, 0, 0}, static_cast<int>(shape.size.x / 2))}) {
+    for (const box& region : {layout.interior(), layout.with_ghosts(ghosts),
+                              layout.ghost({0, 1, -1}, ghosts), layout.boundary({1, 0, 0}),
+                              layout.inset({-1, 0, 0}, static_cast<int>(shape.size.x / 2))}) {
       field<int> values(shape);
       const component_range range{shape.components / 2, shape.components - shape.components / 2};
       make_kernel(sign)(values.over(region, range));
       std::vector<int> expected(layout.elements());
       for_each_cell(region, [&](cell at) {
-        for (int c = 0; c < range.count; ++c) expected[layout.offset(at, range.first + c)] = signature(at, c);
+        for (int c = 0; c < range.count; ++c)
+          expected[layout.offset(at, range.first + c)] = signature(at, c);
       });
       CHECK(on_host(values.storage()) == expected);
     }
@@ -51,7 +53,8 @@ TEST_CASE("neighbours are found between fields of different layouts, with any bl
     make_kernel(take_diagonal).block({7, 3, 2})(in.interior(), out.interior());
     std::vector<int> expected(out.layout().elements());
     for_each_cell(out.layout().interior(), [&](cell at) {
-      expected[out.layout().offset(at)] = signature({at.x + 1, at.y - 1, at.z + 1}, shape.components - 1);
+      expected[out.layout().offset(at)] =
+          signature({at.x + 1, at.y - 1, at.z + 1}, shape.components - 1);
     });
     CHECK(on_host(out.storage()) == expected);
   }
@@ -62,8 +65,10 @@ TEST_CASE("indexings that disagree are refused, with both shapes") {
   field<int> in({.size = {4, 5, 6}});
   field<int> out({.size = {4, 5, 7}});
   const auto kernel = make_kernel(take_diagonal);
-  check_mentions(thrown<usage_error>([&] { kernel(in.interior(), out.interior()); }), "4x5x6 and another 4x5x7");
-  check_mentions(thrown<launch_error>([&] { make_kernel(sign).grid(1).block(2)(in.interior()); }), "does not cover");
+  check_mentions(thrown<usage_error>([&] { kernel(in.interior(), out.interior()); }),
+                 "4x5x6 and another 4x5x7");
+  check_mentions(thrown<launch_error>([&] { make_kernel(sign).grid(1).block(2)(in.interior()); }),
+                 "does not cover");
 }
 
 TEST_CASE("a field may have more than 2^31 elements") {

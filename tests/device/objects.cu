@@ -43,7 +43,8 @@ TEST_CASE("growing past the capacity is reported, and spoils no neighbour") {
   objects[1].push_back(2);
   cuvette::device_jagged on_device(objects);
   cuvette::launch(sum_and_resize, {.block = 2}, on_device, 8);
-  check_mentions(thrown<cuvette::error>([&] { on_device.copy_to(objects); }), "object 0 past its capacity");
+  check_mentions(thrown<cuvette::error>([&] { on_device.copy_to(objects); }),
+                 "object 0 past its capacity");
   CHECK(objects[0].size() == 1);
   CHECK(objects[1].size() == 9);
   CHECK(objects[1].get(0) == -2);

@@ -22,7 +22,8 @@ double exact(const std::vector<float>& texels, int rows, texture_options options
   const auto texel = [&](double x, double y) {
     const auto inside = [&](double coordinate, int size) {
       const int i = static_cast<int>(std::floor(coordinate));
-      return options.address == address_mode::wrap ? (i % size + size) % size : std::clamp(i, 0, size - 1);
+      return options.address == address_mode::wrap ? (i % size + size) % size
+                                                   : std::clamp(i, 0, size - 1);
     };
     return texels[inside(y, rows) * width + inside(x, width)];
   };
@@ -36,7 +37,8 @@ double exact(const std::vector<float>& texels, int rows, texture_options options
 }
 
 template <int Dimensions>
-__global__ void sample_all(texture_view<float, Dimensions> image, span<const float2> places, span<float> out) {
+__global__ void sample_all(texture_view<float, Dimensions> image, span<const float2> places,
+                           span<float> out) {
   const std::size_t i = thread_index();
   if constexpr (Dimensions == 1) {
     out[i] = image.sample(places[i].x);
@@ -54,7 +56,8 @@ double worst_error(texture_options options) {
   for (std::size_t i = 0; i < places.size(); ++i) {
     // Off the texels' edges, where rounding decides which one a point sample takes.
     const auto along = [&](std::uint64_t key, float size) {
-      return std::floor((3 * random_unit(key, i) - 1) * size) + 0.01F + 0.98F * random_unit(key + 9, i);
+      return std::floor((3 * random_unit(key, i) - 1) * size) + 0.01F +
+             0.98F * random_unit(key + 9, i);
     };
     places[i] = {along(2, width), along(3, height)};
   }
@@ -73,7 +76,8 @@ double worst_error(texture_options options) {
 
 }  // namespace
 
-TEST_CASE("point sampling is exact, and linear sampling within 1/256 of the texels' range an axis") {
+TEST_CASE(
+    "point sampling is exact, and linear sampling within 1/256 of the texels' range an axis") {
   if (!has_device()) return;
   for (const address_mode address : {address_mode::clamp, address_mode::wrap}) {
     CHECK(worst_error<1>({filter_mode::point, address}) == 0);
@@ -85,6 +89,8 @@ TEST_CASE("point sampling is exact, and linear sampling within 1/256 of the texe
 
 TEST_CASE("a texture of the wrong size is refused") {
   const std::vector<float> texels(6);
-  check_mentions(thrown<usage_error>([&] { return texture<float, 2>(texels, {2, 4}); }), "needs 8 texels, not 6");
-  check_mentions(thrown<launch_error>([&] { return texture<float, 1>(texels, {3, 2}); }), "cannot be 3x2");
+  check_mentions(thrown<usage_error>([&] { return texture<float, 2>(texels, {2, 4}); }),
+                 "needs 8 texels, not 6");
+  check_mentions(thrown<launch_error>([&] { return texture<float, 1>(texels, {3, 2}); }),
+                 "cannot be 3x2");
 }

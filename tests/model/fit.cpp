@@ -34,19 +34,22 @@ TEST_CASE("a fixed cost and one bandwidth are recovered") {
 }
 
 TEST_CASE("the bandwidths in and out of cache are recovered, with the size between them") {
-  const size_fit step = fit_of(sweep([](double bytes) { return 800 + bytes / (bytes < 4e7 ? 9000 : 3000); }));
+  const size_fit step =
+      fit_of(sweep([](double bytes) { return 800 + bytes / (bytes < 4e7 ? 9000 : 3000); }));
   CHECK(step.form == size_fit::shape::step);
   CHECK(1 / step.small_ns == Approx(9000).epsilon(0.03));
   CHECK(1 / step.large_ns == Approx(3000).epsilon(0.01));
   CHECK(step.change_at == Approx(0x1p25).epsilon(0.1));
 
-  const size_fit kink = fit_of(sweep([](double bytes) { return 800 + bytes / 9000 + std::max(bytes - 3e7, 0.0) / 5000; }));
+  const size_fit kink = fit_of(
+      sweep([](double bytes) { return 800 + bytes / 9000 + std::max(bytes - 3e7, 0.0) / 5000; }));
   CHECK(kink.form == size_fit::shape::kink);
   CHECK(kink.change_at == Approx(3e7).epsilon(0.1));
 }
 
 TEST_CASE("a model predicts between its sizes, and knows when it is beyond them") {
-  const series_model model = fit_series(sweep([](double bytes) { return 800 + bytes / 4000; })).at(0);
+  const series_model model =
+      fit_series(sweep([](double bytes) { return 800 + bytes / 4000; })).at(0);
   CHECK(model.time_at(3e7) == Approx(800 + 8 * 3e7 / 4000).epsilon(0.01));
   CHECK(model.held_out.worst < 0.01);
   CHECK_FALSE(model.extrapolates(3e7));
@@ -62,8 +65,11 @@ TEST_CASE("time that follows the operations is fitted to them") {
 }
 
 TEST_CASE("failed cases are left out, and too few points or a wild curve are owned up to") {
-  const series_model few = fit_series(gpu_run({timed("a", 1, 5), timed("a", 2, 6), timed("a", 3, 7), broken("a", 4)})).at(0);
+  const series_model few =
+      fit_series(gpu_run({timed("a", 1, 5), timed("a", 2, 6), timed("a", 3, 7), broken("a", 4)}))
+          .at(0);
   CHECK(few.left_out == 1);
   CHECK_FALSE(few.fit.has_value());
-  CHECK(fit_series(sweep([](double bytes) { return 1e6 * (2 + std::sin(bytes)); })).at(0).is_poor());
+  CHECK(
+      fit_series(sweep([](double bytes) { return 1e6 * (2 + std::sin(bytes)); })).at(0).is_poor());
 }

@@ -17,11 +17,20 @@ constexpr const char* stored = CUVETTE_TESTS "/compatibility/machine-1.json";
 /// A copy of 1 GiB, with `width` bytes for each thread.
 launch_trace copying(double width, double threads) {
   constexpr double bytes = 0x1p30;
-  const traffic all{.requests = bytes / width / 32, .request_bytes = bytes, .request_sectors = bytes / 32,
-                    .request_lines = bytes / 128, .bytes = bytes, .sectors = bytes / 32, .bursts = bytes / 64,
-                    .lines = bytes / 128, .stretches = bytes / 256};
-  return {.blocks = bytes / width / threads, .threads = threads, .memory_rounds = 1,
-          .buffers = {{.name = "in", .size = bytes, .reads = all}, {.name = "out", .size = bytes, .writes = all}}};
+  const traffic all{.requests = bytes / width / 32,
+                    .request_bytes = bytes,
+                    .request_sectors = bytes / 32,
+                    .request_lines = bytes / 128,
+                    .bytes = bytes,
+                    .sectors = bytes / 32,
+                    .bursts = bytes / 64,
+                    .lines = bytes / 128,
+                    .stretches = bytes / 256};
+  return {.blocks = bytes / width / threads,
+          .threads = threads,
+          .memory_rounds = 1,
+          .buffers = {{.name = "in", .size = bytes, .reads = all},
+                      {.name = "out", .size = bytes, .writes = all}}};
 }
 
 }  // namespace
@@ -51,7 +60,8 @@ TEST_CASE("a profile that would give nonsense is refused") {
     write_file(folder.file("m.json"), replace_all(read_file(stored), from, to));
     return thrown<cuvette::usage_error>([&] { find_machine("m", {folder.path()}); });
   };
-  check_mentions(refusal("\"l2_read_gb_per_s\": ", "\"l2_read_gb_per_s\": -"), "\"l2_read_gb_per_s\" is -");
+  check_mentions(refusal("\"l2_read_gb_per_s\": ", "\"l2_read_gb_per_s\": -"),
+                 "\"l2_read_gb_per_s\" is -");
   check_mentions(refusal("\"dram_latency_ns\"", "\"other\""), "\"dram_latency_ns\" is missing");
   check_mentions(refusal("\"version\": 1", "\"version\": 9"), "newer");
   check_mentions(refusal("cuvette-machine", "cuvette-results"), "not a cuvette-machine file");

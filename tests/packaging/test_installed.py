@@ -30,21 +30,33 @@ class Installed(Test):
         empty = self.folder / "empty"
         empty.mkdir()
         command = prefix / "bin/cuvette"
-        env = {"CUVETTE_CACHE": str(self.folder / "cache"), "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"}
+        env = {
+            "CUVETTE_CACHE": str(self.folder / "cache"),
+            "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        }
         self.run_in(empty, command, "new", "mine")
         for is_first in [True, False]:
             run = self.run_in(empty, command, "run", "mine.cu", env=env)
             self.assertRegex(run.out, r"optimized .* ok ")
             self.assertEqual("building" in run.err, is_first)
-        for words in [["check", "mine.cu"], ["predict", "mine.cu"], ["run", "copy", "--json", "a.json"]]:
+        for words in [
+            ["check", "mine.cu"],
+            ["predict", "mine.cu"],
+            ["run", "copy", "--json", "a.json"],
+        ]:
             self.run_in(empty, command, *words, env=env)
         self.run_in(empty, command, "report", "a.json")
 
         (empty / "main.cpp").write_text(OWN_MAIN)
         # With eval, since pkg-config escapes the spaces in its paths.
         build = 'eval "g++ -std=c++20 main.cpp $(pkg-config --cflags --libs cuvette-cpu) -o main"'
-        self.assertIn("verified", self.run_in(empty, "bash", "-c", f"{build} && ./main", env=env).out)
-        if self.run_in(empty, "pkg-config", "--variable=backend", "cuvette", env=env).out == "gpu\n":
+        self.assertIn(
+            "verified", self.run_in(empty, "bash", "-c", f"{build} && ./main", env=env).out
+        )
+        if (
+            self.run_in(empty, "pkg-config", "--variable=backend", "cuvette", env=env).out
+            == "gpu\n"
+        ):
             build = 'eval "nvcc -std=c++20 -x cu main.cpp $(pkg-config --cflags --libs cuvette)"'
             self.run_in(empty, "bash", "-c", f"PATH=$PATH:/usr/local/cuda/bin; {build}", env=env)
 

@@ -30,7 +30,9 @@ class Subproject(Test):
 
         def names():
             self.run_here("meson", "compile", "-C", "build")
-            return self.run_here("build/subprojects/cuvette/apps/cuvette", "list", "--names").split()
+            return self.run_here(
+                "build/subprojects/cuvette/apps/cuvette", "list", "--names"
+            ).split()
 
         self.assertEqual(names(), ["mine"])
         self.assertIn("a case of my own", self.run_here("meson", "test", "-C", "build", "-v"))

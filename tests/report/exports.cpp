@@ -30,10 +30,12 @@ TEST_CASE("Markdown keeps a name in its cell") {
 }
 
 TEST_CASE("the table shows rates and speed-ups for a GPU, and none for emulation") {
-  results all = gpu_run({timed("baseline", 1 << 20, 8000), timed("wide", 1 << 20, 4000), broken("bad", 1 << 20)});
+  results all = gpu_run(
+      {timed("baseline", 1 << 20, 8000), timed("wide", 1 << 20, 4000), broken("bad", 1 << 20)});
   all.context.device.peak_bandwidth = 4194.304;
   const std::string on_gpu = results_table(all).to_text(false);
-  for (const char* part : {"4.000 µs", "2097", "50%", "2.00× ", "faster", "wrong"}) check_mentions(on_gpu, part);
+  for (const char* part : {"4.000 µs", "2097", "50%", "2.00× ", "faster", "wrong"})
+    check_mentions(on_gpu, part);
 
   all.context.backend = "cpu";
   const std::string emulated = results_table(all).to_text(false);
@@ -50,7 +52,8 @@ TEST_CASE("a kernel as short as an empty one gets no time and no bandwidth") {
 }
 
 TEST_CASE("a ranking puts the fastest first, and leaves failures out") {
-  const table ranks = ranking_table(gpu_run({timed("slow", 1, 200), broken("bad", 1), timed("fast", 1, 100)}), {});
+  const table ranks =
+      ranking_table(gpu_run({timed("slow", 1, 200), broken("bad", 1), timed("fast", 1, 100)}), {});
   REQUIRE(ranks.rows.size() == 2);
   CHECK(ranks.rows[0][2].text == "fast");
   CHECK(ranks.rows[1].back().text == "slower");

@@ -10,8 +10,10 @@ using namespace cuvette::detail;
 using cuvette::usage_error;
 
 TEST_CASE("cases are matched in any order, and judged by intervals and threshold") {
-  const results before = gpu_run({timed("a", 1, 100), timed("b", 1, 100), timed("c", 1, 100), timed("gone", 1, 5)});
-  const results after = gpu_run({timed("new", 1, 5), timed("c", 1, 90), timed("b", 1, 101.5), timed("a", 1, 104)});
+  const results before =
+      gpu_run({timed("a", 1, 100), timed("b", 1, 100), timed("c", 1, 100), timed("gone", 1, 5)});
+  const results after =
+      gpu_run({timed("new", 1, 5), timed("c", 1, 90), timed("b", 1, 101.5), timed("a", 1, 104)});
   const run_comparison found = compare(before, after, {});
   CHECK(found.count(change::slower) == 1);
   CHECK(found.count(change::same) == 1);
@@ -43,7 +45,8 @@ TEST_CASE("another card compares, another model needs the flag, and the CPU neve
   check_mentions(thrown<usage_error>([&] { compare(before, after, {}); }), "--across-devices");
   CHECK(compare(before, after, {.across_devices = true}).common.size() == 1);
   after.context.backend = "cpu";
-  check_mentions(thrown<usage_error>([&] { compare(before, after, {.across_devices = true}); }), "cannot compare");
+  check_mentions(thrown<usage_error>([&] { compare(before, after, {.across_devices = true}); }),
+                 "cannot compare");
 }
 
 TEST_CASE("a merge reports missing shards, and mixes builds or models only by force") {
@@ -53,14 +56,17 @@ TEST_CASE("a merge reports missing shards, and mixes builds or models only by fo
     return part;
   };
   CHECK(merge({shard(3), shard(1), shard(2)}, false).content.complete);
-  CHECK(merge({shard(3), shard(1)}, false).gaps == std::vector<std::string>{"missing shard 2 of 3"});
+  CHECK(merge({shard(3), shard(1)}, false).gaps ==
+        std::vector<std::string>{"missing shard 2 of 3"});
   CHECK(merge({shard(1), shard(1)}, false).content.cases.size() == 1);
 
   named_results other = shard(2);
   other.content.context.build = "later";
-  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }), "the build differs");
+  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }),
+                 "the build differs");
   other = shard(2);
   other.content.context.device.name = "another model";
-  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }), "the device differs");
+  check_mentions(thrown<usage_error>([&] { merge({shard(1), other}, false); }),
+                 "the device differs");
   CHECK(merge({shard(1), other}, true).content.cases.at(1).warnings.size() == 1);
 }

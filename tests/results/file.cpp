@@ -59,7 +59,8 @@ TEST_CASE("a bad file is refused with its cause") {
   const scratch_folder folder;
   write_file(folder.file("huge.json"), "{");
   std::filesystem::resize_file(folder.file("huge.json"), std::uintmax_t{3} << 30);
-  check_mentions(thrown<cuvette::usage_error>([&] { read_results(folder.file("huge.json")); }), "too large");
+  check_mentions(thrown<cuvette::usage_error>([&] { read_results(folder.file("huge.json")); }),
+                 "too large");
 }
 
 TEST_CASE("a failed case keeps no time, whatever the file says") {

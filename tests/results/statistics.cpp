@@ -38,15 +38,21 @@ TEST_CASE("a verdict needs confidence, and more than 0.3 %") {
   const auto verdicts = [](double factor, verdict wanted) {
     int count = 0;
     for (int trial = 0; trial < 200; ++trial) {
-      count += paired_speedup(noisy(trial, 100 * factor, 40), noisy(trial + 999, 100, 40)).outcome == wanted ? 1 : 0;
+      count +=
+          paired_speedup(noisy(trial, 100 * factor, 40), noisy(trial + 999, 100, 40)).outcome ==
+                  wanted
+              ? 1
+              : 0;
     }
     return count;
   };
   CHECK(verdicts(1, verdict::cannot_tell) >= 196);
   CHECK(verdicts(1.01, verdict::faster) >= 196);
   CHECK(verdicts(0.99, verdict::slower) >= 196);
-  CHECK(paired_speedup(std::vector(50, 100.2), std::vector(50, 100.0)).outcome == verdict::cannot_tell);
-  CHECK(paired_speedup(std::vector(3, 200.0), std::vector(3, 100.0)).outcome == verdict::cannot_tell);
+  CHECK(paired_speedup(std::vector(50, 100.2), std::vector(50, 100.0)).outcome ==
+        verdict::cannot_tell);
+  CHECK(paired_speedup(std::vector(3, 200.0), std::vector(3, 100.0)).outcome ==
+        verdict::cannot_tell);
 }
 
 TEST_CASE("pairing cancels drift") {
@@ -57,7 +63,8 @@ TEST_CASE("pairing cancels drift") {
     baseline[i] = candidate[i] * 1.01;
   }
   CHECK(paired_speedup(baseline, candidate).outcome == verdict::faster);
-  CHECK(unpaired_speedup(median_interval(baseline), median_interval(candidate)).outcome == verdict::cannot_tell);
+  CHECK(unpaired_speedup(median_interval(baseline), median_interval(candidate)).outcome ==
+        verdict::cannot_tell);
 }
 
 TEST_CASE("a time net of the floor is never negative") {

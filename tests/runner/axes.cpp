@@ -16,7 +16,8 @@ const axis_info& size() {
 
 std::string read(const std::string& text, const axis_info& axis = size()) {
   std::vector<std::string> values;
-  for (const axis_value& value : axis_option(text).values_for(axis)) values.push_back(to_string(value));
+  for (const axis_value& value : axis_option(text).values_for(axis))
+    values.push_back(to_string(value));
   return join(values, " ");
 }
 
@@ -31,7 +32,8 @@ TEST_CASE("NVBench's spellings and people's are read exactly") {
   CHECK(read("n=[2:10:2]") == "2 4 6 8 10");
   CHECK(read("n[pow2]=[12:16:2]") == "4096 16384 65536");
   CHECK(read("n=1,2,3") == "1 2 3");
-  CHECK(read("n = [ 1e6, 2^20, 4Mi, 1.5k, 0x10, 2^4+1, 1_000 ]") == "1000000 1048576 4194304 1500 16 17 1000");
+  CHECK(read("n = [ 1e6, 2^20, 4Mi, 1.5k, 0x10, 2^4+1, 1_000 ]") ==
+        "1000000 1048576 4194304 1500 16 17 1000");
   CHECK(read("n=9007199254740993") == "9007199254740993");
   CHECK(read("n=[3,3,1]") == "3 1");
   CHECK(read("x=[0.1:0.3:0.1]", {.name = "x", .kind = axis_kind::real}) == "0.1 0.2 0.3");
@@ -54,5 +56,6 @@ TEST_CASE("a value that cannot be read exactly is refused with the reason") {
   check_mentions(refusal("n"), "NAME=VALUES");
   check_mentions(refusal("x=1e39", {.name = "x", .kind = axis_kind::single}), "range of a float");
   check_mentions(refusal("x=nan", {.name = "x", .kind = axis_kind::real}), "finite");
-  check_mentions(refusal("t=flaot", {.name = "t", .kind = axis_kind::name, .choices = {"float"}}), "did you mean 'float'");
+  check_mentions(refusal("t=flaot", {.name = "t", .kind = axis_kind::name, .choices = {"float"}}),
+                 "did you mean 'float'");
 }

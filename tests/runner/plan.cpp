@@ -14,9 +14,13 @@ namespace {
 
 plan plan_for(const words& patterns, const words& axes = {}) {
   const auto experiment = [](const char* name) {
-    return experiment_info{.name = name, .description = "", .stem = name, .cpu_size = 8,
-                           .axes = {{.name = "n", .initial = 64, .least = 1, .most = 1 << 30}},
-                           .variants = {{"baseline", {}, false, true}, {"fixed", {}, false, false}}};
+    return experiment_info{
+        .name = name,
+        .description = "",
+        .stem = name,
+        .cpu_size = 8,
+        .axes = {{.name = "n", .initial = 64, .least = 1, .most = 1 << 30}},
+        .variants = {{"baseline", {}, false, true}, {"fixed", {}, false, false}}};
   };
   return {{experiment("copy"), experiment("scan")}, {patterns, axes}, job_mode::run, false};
 }
@@ -34,9 +38,11 @@ TEST_CASE("what names nothing is refused") {
   check_mentions(thrown<usage_error>([] { plan_for({"cpy"}); }), "did you mean 'copy'");
   check_mentions(thrown<usage_error>([] { plan_for({"copy/fixd"}); }), "did you mean 'fixed'");
   check_mentions(thrown<usage_error>([] { plan_for({"copy"}, {"m=1"}); }), "unknown axis 'm'");
-  check_mentions(thrown<usage_error>([] { plan_for({"copy/fixed"}, {"blocksize=32"}); }), "no effect");
+  check_mentions(thrown<usage_error>([] { plan_for({"copy/fixed"}, {"blocksize=32"}); }),
+                 "no effect");
   check_mentions(thrown<usage_error>([] { plan_for({"copy"}, {"n=1", "n=2"}); }), "twice");
-  check_mentions(thrown<usage_error>([] { plan_for({"*"}, {"n=[1:2000]", "blocksize=[1:1000]"}); }), "million");
+  check_mentions(thrown<usage_error>([] { plan_for({"*"}, {"n=[1:2000]", "blocksize=[1:1000]"}); }),
+                 "million");
 }
 
 TEST_CASE("shards split a sweep exactly, and keep a problem's variants together") {
@@ -63,7 +69,9 @@ TEST_CASE("devices count among those that CUDA_VISIBLE_DEVICES leaves") {
 }
 
 TEST_CASE("the first report is taken from a compute-sanitizer log") {
-  CHECK(first_sanitizer_report("========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n").empty());
-  CHECK(first_sanitizer_report("========= COMPUTE-SANITIZER\n========= Invalid read\n=========   at f\n"
-                               "========= \n========= Another\n") == "Invalid read at f");
+  CHECK(first_sanitizer_report("========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n")
+            .empty());
+  CHECK(first_sanitizer_report(
+            "========= COMPUTE-SANITIZER\n========= Invalid read\n=========   at f\n"
+            "========= \n========= Another\n") == "Invalid read at f");
 }

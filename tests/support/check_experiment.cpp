@@ -27,6 +27,8 @@ void check_experiment(const std::string& stem, bool on_gpu) {
   for (const case_record& record : records) {
     CHECK_MESSAGE(!failed(record.state), title(record), ": ", record.message);
   }
-  const auto was_skipped = [](const case_record& each) { return each.state == cuvette::status::skipped; };
+  const auto was_skipped = [](const case_record& each) {
+    return each.state == cuvette::status::skipped;
+  };
   if (std::ranges::all_of(records, was_skipped)) MESSAGE("skipped: ", records.at(0).message);
 }

@@ -74,7 +74,12 @@ def cluster() -> Iterator[dict[str, str]]:
             stack.enter_context(process)
             stack.callback(process.terminate)
 
-        files = {"socket": "munge.socket", "key-file": "key", "pid-file": "pid", "seed-file": "seed"}
+        files = {
+            "socket": "munge.socket",
+            "key-file": "key",
+            "pid-file": "pid",
+            "seed-file": "seed",
+        }
         daemon("munged", "-F", "--force", *(f"--{k}={folder / v}" for k, v in files.items()))
         wait_until((folder / "munge.socket").exists)
         daemon("slurmctld", "-D")

@@ -26,10 +26,13 @@ class tap_listener : public doctest::IReporter {
   void test_case_end(const doctest::CurrentTestCaseStats& result) override {
     const bool passed = result.failure_flags == 0;
     std::cout << (passed ? "ok " : "not ok ") << ++count_ << ' ' << name_ << (passed ? skip_ : "")
-              << '\n' << std::flush;
+              << '\n'
+              << std::flush;
   }
 
-  void test_run_end(const doctest::TestRunStats& /*result*/) override { std::cout << "1.." << count_ << '\n'; }
+  void test_run_end(const doctest::TestRunStats& /*result*/) override {
+    std::cout << "1.." << count_ << '\n';
+  }
 
   void report_query(const doctest::QueryData& /*query*/) override {}
   void test_run_start() override {}

@@ -9,7 +9,9 @@
 /// The same small shapes each time, in both layouts. Some have rows wider than a block.
 inline std::vector<cuvette::field_shape> random_shapes(int count) {
   std::uint64_t drawn = 0;
-  const auto up_to = [&](int most) { return 1 + static_cast<int>(cuvette::detail::random_bits(5, drawn++) % most); };
+  const auto up_to = [&](int most) {
+    return 1 + static_cast<int>(cuvette::detail::random_bits(5, drawn++) % most);
+  };
   std::vector<cuvette::field_shape> shapes(count);
   for (int i = 0; i < count; ++i) {
     shapes[i] = {.size = {i % 7 == 0 ? 1024 + up_to(40) : up_to(40), up_to(5), up_to(4)},
