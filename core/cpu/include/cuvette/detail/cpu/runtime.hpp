@@ -4,6 +4,7 @@
 
 // The CUDA runtime calls that hooks and host variants commonly make. All work is done at once.
 
+// NOLINTBEGIN(performance-enum-size): they have the size of CUDA's own
 enum cudaError_t { cudaSuccess = 0, cudaErrorInvalidValue = 1, cudaErrorMemoryAllocation = 2 };
 enum cudaMemcpyKind {
   cudaMemcpyHostToHost,
@@ -12,6 +13,7 @@ enum cudaMemcpyKind {
   cudaMemcpyDeviceToDevice,
   cudaMemcpyDefault
 };
+// NOLINTEND(performance-enum-size)
 using cudaStream_t = CUstream_st*;
 
 const char* cudaGetErrorString(cudaError_t status);
