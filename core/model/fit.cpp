@@ -86,14 +86,22 @@ size_fit fit_sizes(const std::vector<fit_point>& points) {
       best.error < negligible * static_cast<double>(points.size())) {
     return best.fit;
   }
-  best.error /= 4;
+  // The Bayesian information criterion for two more terms, made three times as strict because the
+  // size of the change is searched for.
+  const auto count = static_cast<double>(points.size());
+  best.error /= std::pow(count, 6 / count);
   std::vector<double> works;
   works.reserve(points.size());
   for (const fit_point& point : points) works.push_back(point.work);
   std::ranges::sort(works);
   // Each regime keeps at least two points.
-  const double lowest = std::max(works[1], 1.0);
+  double lowest = std::max(works[1], 1.0);
   const double highest = works[works.size() - 2];
+  // Sizes too small to fill the GPU all take the same time. That bend is not the cache's.
+  for (const fit_point& point : points) {
+    if (point.time_ns < 2 * timer_blur_ns) lowest = std::max(lowest, point.work);
+  }
+  if (lowest > highest) return best.fit;
   constexpr int steps = 96;
   for (int i = 0; i < steps; ++i) {
     const double at = lowest * std::pow(highest / lowest, static_cast<double>(i) / steps);

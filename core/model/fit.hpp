@@ -28,7 +28,7 @@ struct size_fit {
 };
 
 /// Least squares on relative errors, with no negative cost. It takes at least one point, and
-/// keeps to a line unless a change of regime halves the error.
+/// keeps to a line unless a change of regime explains more than chance would.
 size_fit fit_sizes(const std::vector<fit_point>& points);
 
 /// For each point, the relative error of a fit that has not seen it.

@@ -18,8 +18,14 @@ class Compatibility(Test):
     def test_results_open_whole(self):
         stored = read_json(KEPT / "results-1.json")
         copied = json.loads(cuvette("merge", KEPT / "results-1.json", "-o", "-").out)
+        del stored["context"]["shard"]  # a merged file is no shard
         self.contains(copied["context"], stored["context"])
         self.contains({key(c): c for c in copied["cases"]}, {key(c): c for c in stored["cases"]})
+
+    def test_a_stored_shard_is_known_as_one(self):
+        half = self.folder / "half.json"
+        half.write_text((KEPT / "results-1.json").read_text().replace('"count":1', '"count":2'))
+        self.assertIn("shard 2", cuvette("merge", half, "-o", "-").err)
 
     def test_a_machine_profile_opens(self):
         run = self.succeeds(

@@ -47,6 +47,14 @@ TEST_CASE("the bandwidths in and out of cache are recovered, with the size betwe
   CHECK(kink.change_at == Approx(3e7).epsilon(0.1));
 }
 
+TEST_CASE("a slight change of bandwidth is found although small sizes all take the same time") {
+  const size_fit fit = fit_of(sweep([](double bytes) {
+    return 800 + std::max(bytes / 4680, 200.0) + std::max(bytes - 1.2e8, 0.0) / 56'000;
+  }));
+  CHECK(fit.form != size_fit::shape::line);
+  CHECK(1 / fit.large_ns == Approx(4319).epsilon(0.02));
+}
+
 TEST_CASE("a model predicts between its sizes, and knows when it is beyond them") {
   const series_model model =
       fit_series(sweep([](double bytes) { return 800 + bytes / 4000; })).at(0);
