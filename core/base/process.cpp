@@ -64,6 +64,10 @@ process::process(const command& what) {
   const std::vector<char*> variables = pointers_to(copy.environment);
   auto [failure_in, failure_out] = make_pipe();
   const pid_t parent = getpid();
+  // Whoever started us may have left SIGCHLD ignored, which discards exit statuses.
+  if (struct sigaction old{}; sigaction(SIGCHLD, nullptr, &old) == 0 && old.sa_handler == SIG_IGN) {
+    static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  }
 
   id_ = fork();
   if (id_ < 0) throw error(system_failure("start", what.words.front()));
@@ -73,8 +77,9 @@ process::process(const command& what) {
     const int report = fcntl(failure_out.get(), F_DUPFD_CLOEXEC, spare_descriptors);
     for (auto& [from, to] : copy.redirections)
       from = fcntl(from, F_DUPFD_CLOEXEC, spare_descriptors);
-    for (const auto& [from, to] : copy.redirections) dup2(from, to);
-    execvpe(words[0], words.data(), variables.data());
+    bool ready = report >= 0;
+    for (const auto& [from, to] : copy.redirections) ready = ready && dup2(from, to) >= 0;
+    if (ready) execvpe(words[0], words.data(), variables.data());
     const int cause = errno;
     _exit(write(report, &cause, sizeof cause) < 0 ? 126 : 127);
   }
@@ -98,7 +103,7 @@ void process::kill(int signal) const {
 
 int process::wait() {
   if (!status_) {
-    int status = 0;
+    int status = W_EXITCODE(255, 0);  // a status that cannot be learnt is no success
     while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
     }
     status_ = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);

@@ -1,6 +1,10 @@
 #include "cpu/fibers.hpp"
 
+#include <cuvette/error.hpp>
+
 #include <sys/mman.h>
+
+#include "base/files.hpp"
 
 namespace cuvette::detail::cpu {
 namespace {
@@ -21,7 +25,8 @@ fiber_pool::fiber_pool(void (*body)()) : body_(body) {}
 int fiber_pool::create() {
   const int id = created_++;
   std::byte* bottom = stacks_.data() + id * stack_bytes;
-  mprotect(bottom, 1, PROT_NONE);  // an overflow then faults, rather than reach the next stack
+  // An overflow then faults, rather than reach the next stack.
+  if (mprotect(bottom, 1, PROT_NONE) != 0) throw error(system_failure("protect", "a stack"));
   // Tops at one offset would all compete for the same cache sets.
   const std::size_t size = stack_bytes - static_cast<std::size_t>(id % 128) * 256;
   borrowed_stack stack;

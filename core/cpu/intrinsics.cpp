@@ -36,8 +36,9 @@ std::uint64_t warp_collective(warp_operation operation, unsigned mask, std::uint
 
 int lane() { return running().thread() % 32; }
 
-std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind) {
-  running().report(address, size, to_access(kind), CUVETTE_CALL_SITE);
+std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind,
+                           fence_scope scope) {
+  running().report(address, size, to_access(kind), CUVETTE_CALL_SITE, scope);
   std::uint64_t value = 0;
   std::memcpy(&value, address, size);
   return value;

@@ -48,7 +48,37 @@ std::size_t distance(const region& to, std::uintptr_t address) {
   return address - to.address < to.size ? 0 : address - to.address - to.size + 1;
 }
 
+/// Throws if a transfer starts in or near an allocation, but does not lie within it.
+void require_within_allocation(const void* first, std::size_t bytes, const char* access) {
+  const auto address = reinterpret_cast<std::uintptr_t>(first);
+  const std::scoped_lock locked(the_heap().lock);
+  for (const auto& [start, each] : the_heap().allocations) {
+    if (distance(each.where, address) > margin || each.where.holds(address, bytes)) continue;
+    throw kernel_fault(concat("out-of-bounds ", access, " of '", each.where.name,
+                              "' by a copy or memset of ", counted(bytes, "byte")));
+  }
+}
+
 }  // namespace
+
+std::optional<region> overrun_variable(std::uintptr_t address, std::size_t size) {
+  const program_layout& program = layout();
+  // Elsewhere in the image lie constants that have no symbol.
+  if (!program.variables.contains(address)) return std::nullopt;
+  const auto around = [](const variable& each) {
+    return region{each.address, each.size, memory_space::global, {}};
+  };
+  auto near = std::ranges::upper_bound(program.globals, address, {}, &variable::address);
+  if (near == program.globals.end() ||
+      (near != program.globals.begin() &&
+       distance(around(near[-1]), address) <= distance(around(*near), address))) {
+    --near;
+  }
+  region found = around(*near);
+  if (found.holds(address, size)) return std::nullopt;
+  found.name = source_name(near->symbol);
+  return found;
+}
 
 std::string region::element(std::uintptr_t where, std::size_t access_size) const {
   const auto unit = static_cast<std::int64_t>(element_size != 0 ? element_size : access_size);
@@ -115,11 +145,16 @@ void backend::label(const void* allocation, const std::string& name, std::size_t
 }
 
 void backend::copy(void* to, const void* from, std::size_t bytes, stream_view /*on*/) {
-  if (bytes != 0 && cpu::trace_transfer(from, bytes)) std::memmove(to, from, bytes);
+  if (bytes == 0) return;
+  cpu::require_within_allocation(from, bytes, "read");
+  cpu::require_within_allocation(to, bytes, "write");
+  if (cpu::trace_transfer(from, bytes)) std::memmove(to, from, bytes);
 }
 
 void backend::set_bytes(void* to, unsigned char value, std::size_t bytes, stream_view /*on*/) {
-  if (bytes != 0 && cpu::trace_transfer(nullptr, bytes)) std::memset(to, value, bytes);
+  if (bytes == 0) return;
+  cpu::require_within_allocation(to, bytes, "write");
+  if (cpu::trace_transfer(nullptr, bytes)) std::memset(to, value, bytes);
 }
 
 }  // namespace cuvette::detail

@@ -3,6 +3,7 @@
 #include <cuvette/geometry.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ struct region {
   /// "in[5]", also for an address outside. `access_size` stands in for an unknown element size.
   std::string element(std::uintptr_t where, std::size_t access_size) const;
 };
+
+/// The `__device__` or `__constant__` variable that an access has strayed from, if there is one.
+std::optional<region> overrun_variable(std::uintptr_t address, std::size_t size);
 
 /// Where everything that a kernel may touch lies, at the time of one launch.
 class address_map {

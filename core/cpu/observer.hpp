@@ -28,7 +28,8 @@ struct memory_access {
   std::size_t size;
   access_kind kind;
   code_site site;
-  int thread;  ///< linear, within its block
+  int thread;                               ///< linear, within its block
+  fence_scope scope = fence_scope::device;  ///< within which an atomic is atomic
 
   bool atomic() const { return kind >= access_kind::atomic_update; }
   bool reads_only() const {

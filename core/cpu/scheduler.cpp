@@ -25,11 +25,6 @@ uint3 unflatten(std::int64_t index, extent size) {
           static_cast<unsigned>(index / size.x / size.y)};
 }
 
-dim3 to_dim3(extent size) {
-  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
-          static_cast<unsigned>(size.z)};
-}
-
 fiber_pool& shared_pool(void (*body)()) {
   static fiber_pool pool(body);
   return pool;
@@ -74,8 +69,8 @@ scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** 
 }
 
 void scheduler::run() {
-  block_size = to_dim3(shape_.block);
-  grid_size = to_dim3(shape_.grid);
+  block_size = to_unsigned<dim3>(shape_.block);
+  grid_size = to_unsigned<dim3>(shape_.grid);
   const auto after = [&](std::int64_t last) {
     return observer_ != nullptr ? observer_->next_block(last) : last + 1;
   };

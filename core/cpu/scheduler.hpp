@@ -49,10 +49,11 @@ class scheduler {
     stop();
   }
 
-  void report(const void* address, std::size_t size, access_kind kind, code_site site) {
+  void report(const void* address, std::size_t size, access_kind kind, code_site site,
+              fence_scope scope = fence_scope::device) {
     const auto where = reinterpret_cast<std::uintptr_t>(address);
     if (fibers_.owns(where)) return;
-    notify([&](observer& watcher) { watcher.access({where, size, kind, site, current_}); });
+    notify([&](observer& watcher) { watcher.access({where, size, kind, site, current_, scope}); });
   }
 
   /// Ends the launch with `failure`.

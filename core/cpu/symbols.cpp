@@ -21,6 +21,10 @@ extern "C" const unsigned char* const first_padding[] asm("__start___patchable_f
 extern "C" const unsigned char* const last_padding[] asm("__stop___patchable_function_entries")
     __attribute__((weak));
 
+// And .data and .bss.
+extern "C" const char first_variable[] asm("__data_start");
+extern "C" const char last_variable[] asm("_end");
+
 namespace cuvette::detail::cpu {
 namespace {
 
@@ -86,6 +90,8 @@ program_layout read_layout() {
     }
   }
   program.image = {loaded.dlpi_addr + low, high - low};
+  const auto first = reinterpret_cast<std::uintptr_t>(first_variable);
+  program.variables = {first, reinterpret_cast<std::uintptr_t>(last_variable) - first};
   read_variables(program);
   return program;
 }

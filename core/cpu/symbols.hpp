@@ -24,6 +24,7 @@ struct address_range {
 
 struct program_layout {
   address_range image;            ///< code, constants and global variables
+  address_range variables;        ///< the part of the image that holds writable variables alone
   address_range thread_storage;   ///< of the calling host thread
   std::vector<variable> globals;  ///< by address
   std::vector<variable> shared;   ///< by address, in `thread_storage`

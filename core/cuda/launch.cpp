@@ -13,14 +13,7 @@ void stream_view::synchronize() const { check(cudaStreamSynchronize(handle_)); }
 void synchronize() { check(cudaDeviceSynchronize()); }
 
 namespace detail::backend {
-namespace {
-
-dim3 to_dim3(extent size) {
-  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
-          static_cast<unsigned>(size.z)};
-}
-
-}  // namespace
+namespace {}  // namespace
 
 CUstream_st* create_stream() {
   cudaStream_t handle = nullptr;
@@ -51,8 +44,8 @@ double occupancy(const erased_kernel& kernel, const geometry& shape) {
 void launch(const erased_kernel& kernel, const geometry& shape, void** arguments, stream_view on) {
   require_device_accepts(shape);
   const auto attempt = [&] {
-    return cudaLaunchKernel(kernel.function, to_dim3(shape.grid), to_dim3(shape.block), arguments,
-                            shape.shared_bytes, on);
+    return cudaLaunchKernel(kernel.function, to_unsigned<dim3>(shape.grid),
+                            to_unsigned<dim3>(shape.block), arguments, shape.shared_bytes, on);
   };
   // No attempt that is sure to fail, which compute-sanitizer would report.
   thread_local std::unordered_map<const void*, std::size_t> opted_in;

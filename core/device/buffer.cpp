@@ -6,6 +6,8 @@
 namespace cuvette::detail {
 
 void refuse(const char* message) { throw usage_error(message); }
+void fail(const char* message) { throw error(message); }
+void fail_on_device(const char* message, int status) { throw device_error(message, status); }
 
 std::size_t checked_bytes(std::size_t count, std::size_t size) {
   constexpr std::size_t largest = std::size_t{1} << 56;  // leaves room to add sizes up

@@ -50,8 +50,10 @@ void case_runner::run() {
   }
   cases_.begin(cases_.open(), "the reference");
   const std::string flaw = data_.compute_reference();
+  data_.keep_scratch();
   for (const std::size_t index : cases_.open()) {
     if (flaw.empty()) {
+      data_.reset_scratch();  // but not after timing, where that could mend what a launch wore out
       verify(index);
     } else {
       cases_.close(index, status::wrong, flaw);
@@ -108,9 +110,8 @@ void case_runner::plan(std::size_t index) {
 void case_runner::take_over(std::size_t index) {
   data_.restore();
   const auto prepare = live_.variant(cases_.request(index).variant).prepare;
-  if (std::exchange(prepared_, index) != index && prepare != nullptr) {
-    prepare(live_.self(), data_.device_args());
-  }
+  // Every time, or a launch that uses up what it made would be timed doing nothing.
+  if (prepare != nullptr) prepare(live_.self(), data_.device_args());
 }
 
 void case_runner::launch(std::size_t index) {
@@ -121,7 +122,6 @@ void case_runner::verify(std::size_t index, const char* note) {
   attempt(index, "a launch", [&] {
     for (const std::uint64_t pattern : data_.poisons()) {
       data_.poison_outputs(pattern);
-      prepared_.reset();  // the poison may have covered what `prepare` wrote
       take_over(index);
       synchronize();  // or work on a side stream could overtake the poison
       launch(index);

@@ -40,7 +40,6 @@ class case_runner {
   const job_options& options_;
   stream_view on_;
   std::vector<geometry> shapes_;
-  std::optional<std::size_t> prepared_;
 };
 
 }  // namespace cuvette::detail

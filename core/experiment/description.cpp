@@ -33,7 +33,7 @@ std::string value_name(std::string_view signature) {
 }
 
 std::string element_type_name(std::string_view signature) {
-  const std::string name = type_name(signature);
+  std::string name = type_name(signature);
   const std::pair<const char*, const char*> shorter[] = {{"__half", "half"},
                                                          {"__nv_bfloat16", "bfloat16"},
                                                          {"signed char", "int8"},

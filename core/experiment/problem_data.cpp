@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/hash.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -60,7 +59,7 @@ problem_data::problem_data(const problem& source, std::uint64_t seed, stream_vie
     } else {
       backend::fill_pattern(memory, poison, bytes, on);
     }
-    if (each.info.role == buffer_role::input) each.accepted = {checksum(each)};
+    if (!each.info.is_result()) each.accepted = {checksum(each)};
     if (each.info.starts_with_data() && each.info.is_result()) {
       each.pristine = allocation(backend::allocate(bytes));
       backend::copy(each.pristine.get(), memory, bytes, on);
@@ -157,8 +156,27 @@ std::vector<std::uint64_t> problem_data::poisons() const {
 
 void problem_data::restore() {
   for (const buffer& each : buffers_) {
+    if (each.info.is_result() && each.pristine.get() != nullptr) {
+      backend::copy(each.device->data(), each.pristine.get(), each.info.bytes(), on_);
+    }
+  }
+}
+
+void problem_data::keep_scratch() {
+  for (buffer& each : buffers_) {
+    if (each.info.role != buffer_role::scratch || each.accepted.contains(checksum(each))) continue;
+    each.pristine = allocation(backend::allocate(each.info.bytes()));
+    backend::copy(each.pristine.get(), each.device->data(), each.info.bytes(), on_);
+  }
+}
+
+void problem_data::reset_scratch() {
+  for (const buffer& each : buffers_) {
+    if (each.info.role != buffer_role::scratch) continue;
     if (each.pristine.get() != nullptr) {
       backend::copy(each.device->data(), each.pristine.get(), each.info.bytes(), on_);
+    } else {
+      backend::fill_pattern(each.device->data(), poison, each.info.bytes(), on_);
     }
   }
 }
@@ -210,28 +228,24 @@ std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
 std::string problem_data::inspect_results(std::uint64_t pattern) {
   if (!verifiable()) return "";
   const hooks_entry& hooks = source_.hooks();
-  std::uint64_t all = 0;
   for (std::size_t index = 0; index < buffers_.size(); ++index) {
     buffer& each = buffers_[index];
-    if (!each.info.is_result()) continue;
+    if (!each.info.is_result() || hooks.reference == nullptr) continue;
     const std::uint64_t sum = checksum(each);
-    all = mix(all) + sum;
-    if (hooks.reference == nullptr || each.accepted.contains(sum)) continue;
+    if (each.accepted.contains(sum)) continue;
     std::string problem = compare(index, pattern);
     if (!problem.empty()) return problem;
     each.accepted.insert(sum);
   }
-  // A check without results looks at something that we cannot see, so its answer is not kept.
-  if (hooks.check == nullptr || (all != 0 && accepted_by_check_.contains(all))) return "";
+  // Its answer is never kept, since it may look at more than the buffers.
+  if (hooks.check == nullptr) return "";
   const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
     buffer& each = matching(index, spec);
     if (!each.info.is_result()) return each.initial.data();
     backend::download(each.got.data(), each.device->data(), each.info.bytes());
     return each.got.data();
   });
-  if (!hooks.check(source_.self(), args.get())) return "check() returned false";
-  accepted_by_check_.insert(all);
-  return "";
+  return hooks.check(source_.self(), args.get()) ? "" : "check() returned false";
 }
 
 }  // namespace cuvette::detail

@@ -31,6 +31,11 @@ class problem_data {
   void restore();
   void poison_outputs(std::uint64_t pattern);
 
+  /// Notes what `setup` left in scratch space, and returns to that, so that no variant finds
+  /// another's work there.
+  void keep_scratch();
+  void reset_scratch();
+
   /// Each describes the first problem found, or returns nothing. Damage is repaired.
   std::string inspect_inputs_and_guards();
   std::string inspect_results(std::uint64_t pattern);
@@ -47,7 +52,7 @@ class problem_data {
     pages expected;
     pages got;
     std::optional<guarded_buffer> device;
-    allocation pristine;  // the initial data of a result, on the device
+    allocation pristine;  // on the device: the initial data of a result, or scratch after `setup`
     tolerance allowed;
     std::set<std::uint64_t> accepted;  // checksums of content that is known to be right
   };
@@ -62,7 +67,6 @@ class problem_data {
   std::vector<buffer> buffers_;
   erased_args device_args_;
   bool poison_is_ambiguous_ = false;
-  std::set<std::uint64_t> accepted_by_check_;
 };
 
 }  // namespace cuvette::detail

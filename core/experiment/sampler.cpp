@@ -55,25 +55,23 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
   }
 
   announce_(active);
-  const std::string timer = backend::timer_name(true);
   const stopwatch watch;
   const std::vector<double> times = backend::time(batch, options_.cold_cache, on_);
   const double seconds = watch.seconds();
-  if (timer != backend::timer_name(true)) {  // it failed; the two floors must not be mixed
-    for (const std::size_t index : active) series_[index].gross.clear();
-    floors_ = {};
-  }
 
   // Each piece is charged its own time, and an equal share of flushes, floors and waiting.
   const double inside = std::accumulate(times.begin(), times.end(), 0.0) * 1e-9;
   const double overhead =
       std::max(seconds - inside, 0.0) / static_cast<double>(active.size() * rounds);
   for (std::size_t i = 0; i < batch.size(); ++i) {
+    const std::string timer = backend::timer_name(batch[i].single_kernel);
     if (owners[i] == floor_slot) {
-      floors_[batch[i].single_kernel ? 1 : 0].push_back(times[i]);
+      floors_[{timer, batch[i].single_kernel}].push_back(times[i]);
       continue;
     }
     series& each = series_[owners[i]];
+    // When a timer fails, another takes over, with a floor of its own.
+    if (std::exchange(each.timer, timer) != timer) each.gross.clear();
     each.gross.push_back(times[i]);
     each.seconds_per_sample = times[i] * 1e-9 + overhead;
     each.seconds += each.seconds_per_sample;
@@ -81,8 +79,9 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
 }
 
 void sampler::forget(std::size_t index) {
-  series_[index] = {
-      .gross = {}, .seconds_per_sample = series_[index].seconds_per_sample, .stopped_by = {}};
+  series_[index].gross.clear();
+  series_[index].seconds = 0;
+  series_[index].stopped_by.clear();
 }
 
 void sampler::warm_up(const index_list& active) {
@@ -107,6 +106,8 @@ void sampler::sample_exactly(const index_list& active, std::size_t count) {
 
 const char* sampler::reason_to_stop(std::size_t index) const {
   const series& each = series_[index];
+  // An emulator's time is not worth waiting for.
+  if (device().emulated && each.seconds > long_seconds) return "budget";
   if (each.gross.size() < (each.seconds > long_seconds ? least_samples : usual_least_samples)) {
     return nullptr;
   }
@@ -166,7 +167,7 @@ sampler::index_list sampler::race(index_list active) {
 }
 
 const std::vector<double>& sampler::floor_samples(std::size_t index) const {
-  return floors_[work_[index].single_kernel ? 1 : 0];
+  return floors_.at({series_[index].timer, work_[index].single_kernel});
 }
 
 interval sampler::time(std::size_t index) const {
@@ -176,7 +177,7 @@ interval sampler::time(std::size_t index) const {
 measurement sampler::method(std::size_t index) const {
   const series& each = series_[index];
   const interval net = time(index);
-  return {.timer = backend::timer_name(work_[index].single_kernel),
+  return {.timer = each.timer,
           .floor_ns = median(floor_samples(index)),
           .samples = static_cast<std::int64_t>(each.gross.size()),
           .stopped_by = each.stopped_by,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <random>
 
 #include "device/instruments.hpp"
@@ -48,6 +49,7 @@ class sampler {
     double seconds = 0;
     double seconds_per_sample = 0;
     std::string stopped_by;
+    std::string timer;
   };
 
   const std::vector<double>& floor_samples(std::size_t index) const;
@@ -59,7 +61,7 @@ class sampler {
   stream_view on_;
   std::function<void(const index_list&)> announce_;
   std::vector<series> series_;
-  std::array<std::vector<double>, 2> floors_;  // by `single_kernel`
+  std::map<std::pair<std::string, bool>, std::vector<double>> floors_;  // by timer, `single_kernel`
   std::mt19937_64 shuffler_;
 };
 

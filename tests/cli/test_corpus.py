@@ -12,7 +12,7 @@ CAUSES = {
     "out-of-bounds write": """write_past_end write_before_start wrong_stride static_shared_write
         into_the_next_array dynamic_shared_write""",
     "out-of-bounds read": """read_past_end read_before_start vector_tail long_memcpy
-        static_shared_read dynamic_shared_read""",
+        static_shared_read dynamic_shared_read device_array_read""",
     "illegal address": "null_pointer",
     "misaligned access": "misaligned_load misaligned_store misaligned_shared",
     "uninitialized read": "unwritten_halo unzeroed_counter unwritten_tail",
@@ -20,7 +20,8 @@ CAUSES = {
         lockstep_warp syncwarp_across_warps syncwarp_of_half shuffle_as_barrier plain_increment
         atomic_before_zeroing neighbouring_bytes plain_add_between_blocks same_slot_for_all_blocks
         neighbour_within_block barrier_across_blocks zeroing_in_the_kernel last_block_without_fence
-        fence_of_one_block lock_without_fence exchange_for_swap flag_before_data""",
+        fence_of_one_block lock_without_fence exchange_for_swap flag_before_data
+        atomic_of_one_block""",
 }
 
 
@@ -54,6 +55,7 @@ class Corpus(Test):
 
     def test_a_finding_names_its_buffer(self):
         self.assertIn("out[1001]", self.faulty["write_past_end<faulty>"]["message"])
+        self.assertIn("zeros[256]", self.faulty["device_array_read<faulty>"]["message"])
         self.assertIn("in[-1]", self.faulty["read_before_start<faulty>"]["message"])
 
     def test_findings_are_deterministic(self):

@@ -20,6 +20,10 @@ MEMBERS = [
     (WORKING + "static void refrence(args) {}", "did you mean 'reference'"),
     (WORKING + "int blocksize(float*) { return 1; }", "'blocksize' must be"),
     (WORKING + "void repetitions() {}", "'repetitions' must be"),
+    (
+        WORKING + "struct v { static int flops(); }; using variants = cuvette::variants<v>;",
+        "belong to the experiment",
+    ),
     (WORKING + "static void check(args) {}", "'check' must be"),
     (WORKING + "private: void setup() {}", "'setup' must be a public function"),
     (

@@ -12,6 +12,7 @@ MISTAKES = {
     "changes_input": r"the input in\[5\] was changed",
     "before": r"out\[-1\]",
     "after": r"out\[1001\]",
+    "long_memset": r"out\[1001\]",
     "tiring": r"out\[5\] is wrong.*after timing",
     "late_vandal": r"in\[5\] was changed.*during timing",
 }
@@ -35,6 +36,17 @@ class Verification(Test):
         for variant, pattern in MISTAKES.items():
             with self.subTest(variant):
                 self.has_failed(self.fixture(f"mistakes/{variant}").cases[0], "wrong", pattern)
+
+    def test_nothing_is_inherited_from_another_variant_or_launch(self):
+        statuses = {case["variant"]: case["status"] for case in self.fixture("leftovers").cases}
+        right = dict.fromkeys(["baseline", "queue", "right_again"], "ok")
+        self.assertEqual(statuses, right | {"lazy": "wrong", "forged": "wrong"})
+        self.succeeds(self.fixture("leftovers/queue"))
+
+    def test_check_sees_a_memset_that_is_too_long(self):
+        words = ["mistakes/long_memset", "-a", "n=1001", "--sanitizer", "none"]
+        case = self.fixture(*words, command="check").cases[0]
+        self.has_failed(case, "wrong", "out-of-bounds write of '?out")
 
     def test_poison_is_never_taken_for_the_answer(self):
         run = self.fixture("integers", "-a", "inverted=false,true")

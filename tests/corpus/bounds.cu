@@ -162,9 +162,20 @@ struct misaligned_shared {
   }
 };
 
+__device__ float zeros[block];
+
+template <class Twin>
+struct device_array_read {
+  __device__ static void kernel(copy_args a) {
+    a.spare[cuvette::thread_index()] = zeros[threadIdx.x + (fix<Twin> ? 0 : 1)];
+    a.store(a.load());
+  }
+};
+
 struct bounds : copy_problem<bounds> {
-  using variants = twins<write_past_end, read_past_end, read_before_start, write_before_start,
-                         wrong_stride, vector_tail, long_memcpy, null_pointer, static_shared_write,
-                         static_shared_read, into_the_next_array, dynamic_shared_write,
-                         dynamic_shared_read, misaligned_load, misaligned_store, misaligned_shared>;
+  using variants =
+      twins<write_past_end, read_past_end, read_before_start, write_before_start, wrong_stride,
+            vector_tail, long_memcpy, null_pointer, static_shared_write, static_shared_read,
+            into_the_next_array, dynamic_shared_write, dynamic_shared_read, misaligned_load,
+            misaligned_store, misaligned_shared, device_array_read>;
 };

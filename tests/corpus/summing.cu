@@ -40,6 +40,18 @@ struct plain_add_between_blocks {
 };
 
 template <class Twin>
+struct atomic_of_one_block {
+  __device__ static void kernel(sum_args a) {
+    if (fix<Twin>) {
+      atomicAdd(a.total.data(), a.load());
+    } else {
+      atomicAdd_block(a.total.data(), a.load());
+    }
+    atomicExch_block(&a.parts[owned_by(0)], 1);  // enough for a word of the block's own
+  }
+};
+
+template <class Twin>
 struct same_slot_for_all_blocks {
   __device__ static void kernel(sum_args a) {
     a.parts[fix<Twin> ? cuvette::thread_index() : threadIdx.x] = 1;
@@ -156,10 +168,10 @@ struct flag_before_data {
 
 struct summing : cuvette::experiment<summing> {
   using args = sum_args;
-  using variants =
-      twins<plain_add_between_blocks, same_slot_for_all_blocks, neighbour_within_block,
-            barrier_across_blocks, zeroing_in_the_kernel, last_block_without_fence,
-            fence_of_one_block, lock_without_fence, exchange_for_swap, flag_before_data>;
+  using variants = twins<plain_add_between_blocks, same_slot_for_all_blocks, neighbour_within_block,
+                         barrier_across_blocks, zeroing_in_the_kernel, last_block_without_fence,
+                         fence_of_one_block, lock_without_fence, exchange_for_swap,
+                         flag_before_data, atomic_of_one_block>;
 
   static args arguments(cuvette::workspace& memory, std::size_t n) {
     return {memory.input<int>("in", n), memory.accumulator<int>("total", 1),

@@ -1,5 +1,9 @@
 // Grids, shared memory, barriers and warps.
 
+#include <cooperative_groups.h>
+#include <cuda_runtime_api.h>
+#include <device_launch_parameters.h>
+
 #include "support/lanes.cuh"
 
 constexpr unsigned all_lanes = 0xFFFFFFFF;
@@ -53,6 +57,17 @@ __device__ int any_and_all(int t) {
 __device__ unsigned matching(int t) { return __match_any_sync(all_lanes, t / 4); }
 __device__ unsigned active(int /*t*/) { return __activemask(); }
 
+__device__ unsigned in_tiles(int t) {
+  const auto block = cooperative_groups::this_thread_block();
+  const auto tile = cooperative_groups::tiled_partition<8>(block);
+  __shared__ unsigned sums[8];
+  unsigned sum = block.thread_rank();
+  for (unsigned step = tile.size() / 2; step > 0; step /= 2) sum += tile.shfl_down(sum, step);
+  if (tile.thread_rank() == 0) sums[tile.meta_group_rank()] = sum;
+  block.sync();
+  return sums[tile.meta_group_size() - 1 - tile.meta_group_rank()] * 256 + tile.ballot(t % 2);
+}
+
 TEST_CASE("each thread of a 3-D grid runs once, and warps fill along x, then y, then z") {
   if (!has_device()) return;
   cuvette::buffer<int> visits(std::size_t{15} * 6 * 8);
@@ -87,6 +102,11 @@ TEST_CASE("shuffles keep within their width") {
   check_threads<down>(64, [](int t) { return t % 16 >= 11 ? t : t + 5; });
   check_threads<butterfly>(64, [](int t) { return t % 16 < 8 ? t : t ^ 9; });
   check_threads<wide>(32, [](int t) { return (t ^ 1) * 1e10; });
+}
+
+TEST_CASE("cooperative groups shuffle and vote within their tile") {
+  if (!has_device()) return;
+  check_threads<in_tiles>(64, [](int t) { return (64 * (7 - t / 8) + 28) * 256 + 0xAA; });
 }
 
 TEST_CASE("votes keep within their mask and their warp") {

@@ -10,7 +10,7 @@ namespace cuvette::detail::cpu {
 namespace {
 
 const char* noun(const memory_access& access) {
-  if (access.atomic()) return "atomic";
+  if (access.atomic()) return access.scope == fence_scope::block ? "block-scoped atomic" : "atomic";
   return access.reads_only() ? "read" : "write";
 }
 
@@ -55,8 +55,9 @@ void checker::access(const memory_access& access) {
 
 /// Returns whether the access is to shared memory.
 bool checker::require_in_bounds(const memory_access& access) {
-  if (program_.image.contains(access.address)) return false;
-  const region* near = addresses_.nearest(access.address);
+  const std::optional<region> overrun = overrun_variable(access.address, access.size);
+  if (!overrun && program_.image.contains(access.address)) return false;
+  const region* near = overrun ? &*overrun : addresses_.nearest(access.address);
   if (near == nullptr) {
     constexpr std::uintptr_t first_megabyte = 1 << 20;
     throw kernel_fault(concat("illegal address: ", describe(access, block_), " goes ",
@@ -99,9 +100,12 @@ void checker::record(const located_access& access) {
       what.reads_only() || (what.atomic() && what.kind != access_kind::atomic_exchange);
   if (atomic && what.kind != access_kind::volatile_write) order_.acquire(what.thread, what.address);
 
-  const stamp now{order_.now(), block_,
+  const stamp now{order_.now(),
+                  block_,
                   static_cast<std::uint32_t>(what.site - program_.image.begin),
-                  static_cast<std::uint16_t>(what.thread), what.kind};
+                  static_cast<std::uint16_t>(what.thread),
+                  what.kind,
+                  what.scope};
   shadow_.for_each(what.address, what.size, [&](history& past, std::uintptr_t address) {
     if (access.shared) {
       const auto stale = [&](const stamp& each) { return each && each.block != block_; };
@@ -114,8 +118,9 @@ void checker::record(const located_access& access) {
     }
     const auto require_after = [&](const stamp& earlier) {
       if (!earlier || order_.precedes(earlier, what.thread)) return;
-      const memory_access other{address, what.size, earlier.kind,
-                                program_.image.begin + earlier.site, earlier.thread};
+      const memory_access other{address,        what.size,
+                                earlier.kind,   program_.image.begin + earlier.site,
+                                earlier.thread, earlier.scope};
       if (other.reads_only() && what.reads_only()) return;
       throw kernel_fault(concat("data race on ", element_at(address, what.size), ": ",
                                 describe(other, earlier.block), ", and ", describe(what, block_),
@@ -123,7 +128,10 @@ void checker::record(const located_access& access) {
     };
     require_after(past.write);
     if (!what.reads_only()) std::ranges::for_each(past.reads, require_after);
-    if (!atomic) std::ranges::for_each(past.atomics, require_after);
+    for (const stamp& earlier : past.atomics) {
+      const bool narrow = earlier.scope == fence_scope::block || what.scope == fence_scope::block;
+      if (!atomic || (narrow && earlier.block != block_)) require_after(earlier);
+    }
 
     if (atomic) {
       remember(past.atomics, now);

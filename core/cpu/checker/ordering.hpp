@@ -15,6 +15,7 @@ struct stamp {
   std::uint32_t site = 0;  ///< from the start of the program's image
   std::uint16_t thread = 0;
   access_kind kind = access_kind::read;
+  fence_scope scope = fence_scope::device;
 
   explicit operator bool() const { return time != 0; }
 };

@@ -10,7 +10,7 @@ namespace cuvette {
 
 /// Throws a `cuvette::error` with cuBLAS's name for the status, unless that is success.
 inline void require_success(cublasStatus_t status) {
-  if (status != CUBLAS_STATUS_SUCCESS) detail::refuse(cublasGetStatusName(status));
+  if (status != CUBLAS_STATUS_SUCCESS) detail::fail(cublasGetStatusName(status));
 }
 
 /// The program's one cuBLAS handle, set to queue its work on `stream`.

@@ -21,9 +21,9 @@
 
 namespace cuvette {
 
-/// Throws a `cuvette::error` with CUDA's text for the status, unless that is success.
+/// Throws a `device_error` with CUDA's text for the status, unless that is success.
 inline void require_success(cudaError_t status) {
-  if (status != cudaSuccess) detail::refuse(cudaGetErrorString(status));
+  if (status != cudaSuccess) detail::fail_on_device(cudaGetErrorString(status), status);
 }
 
 /// This thread's place along x in the whole grid. It does not wrap at 2^32.

@@ -48,7 +48,7 @@ inline texel_pair find_texels(float coordinate, int size, texture_options option
 
 template <class T>
 T blend_texels(std::uint64_t object, int width, texel_pair x, texel_pair y) {
-  constexpr std::size_t channels = sizeof(T) / sizeof(float);
+  constexpr std::size_t channels = channels_of<T>;
   const auto* texels = reinterpret_cast<const float*>(object);  // NOLINT(performance-no-int-to-ptr)
   float sum[channels] = {};
   for (int corner = 0; corner < 4; ++corner) {

@@ -33,18 +33,15 @@ std::uint64_t create_texture(const texture_description& texture, const void* tex
 void destroy_texture(std::uint64_t object) noexcept;
 
 }  // namespace backend
+template <class T>
+inline constexpr int channels_of = sizeof(T) / 4;  // floats
+
 }  // namespace detail
 
 /// Borrows a texture. Kernels take it by value, and sample it with <cuvette/texture.cuh>.
 template <class T, int Dimensions>
 class texture_view {
  public:
-  texture_view(std::uint64_t object, extent size, texture_options options)
-      : object_(object),
-        width_(static_cast<int>(size.x)),
-        height_(static_cast<int>(size.y)),
-        options_(options) {}
-
   /// Coordinates count texels in every mode, and texel i has its centre at i + 0.5.
   CUVETTE_DEVICE T sample(float x) const;
   CUVETTE_DEVICE T sample(float x, float y) const;
@@ -52,6 +49,15 @@ class texture_view {
   CUVETTE_HOST_DEVICE extent size() const { return {width_, height_}; }
 
  private:
+  template <class, int>
+  friend class texture;
+
+  texture_view(std::uint64_t object, extent size, texture_options options)
+      : object_(object),
+        width_(static_cast<int>(size.x)),
+        height_(static_cast<int>(size.y)),
+        options_(options) {}
+
   std::uint64_t object_;
   int width_;
   int height_;
@@ -72,7 +78,7 @@ class texture {
   template <detail::range_of<T> Range>
   texture(const Range& texels, extent size, texture_options options = {})
       : size_(size), options_(options) {
-    const detail::texture_description description{Dimensions, size, sizeof(T) / sizeof(float),
+    const detail::texture_description description{Dimensions, size, detail::channels_of<T>,
                                                   options};
     detail::require_valid_texture(description, texels.size());
     object_ = owner(detail::backend::create_texture(description, texels.data()));

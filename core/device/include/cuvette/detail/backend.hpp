@@ -35,8 +35,18 @@ erased_kernel erase_kernel(void (*function)(Params...)) {
           kernel_caller<std::index_sequence_for<Params...>, Params...>::call};
 }
 
-/// Throws `usage_error`. Templates call it to do without <string> and <stdexcept>.
+/// For `dim3`, which host-compiled code cannot name.
+template <class Sides>
+Sides to_unsigned(extent size) {
+  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
+          static_cast<unsigned>(size.z)};
+}
+
+/// These throw `usage_error`, `error` and `device_error`. Templates call them to do without
+/// <string> and <stdexcept>.
 [[noreturn]] void refuse(const char* message);
+[[noreturn]] void fail(const char* message);
+[[noreturn]] void fail_on_device(const char* message, int status);
 
 // A program links exactly one implementation of these: `core/cuda` or `core/cpu`.
 namespace backend {

@@ -42,11 +42,6 @@ constexpr std::int64_t items_per_thread() {
   }
 }
 
-inline dim3 to_dim3(extent size) {
-  return {static_cast<unsigned>(size.x), static_cast<unsigned>(size.y),
-          static_cast<unsigned>(size.z)};
-}
-
 /// Erases variant V of E, whose arguments are Args and whose axes are Params.
 template <class E, class V, class Args, class Params>
 class variant_adapter {
@@ -108,14 +103,14 @@ class variant_adapter {
         "cuvette: 'shared_bytes' must be a public function of (), (const args&) or "
         "(const args&, dim3 block) that returns an integer");
     entry.shared_bytes = [](void* self, const void* args, extent block) -> std::size_t {
-      return call<shared_bytes_hook>(self, args, to_dim3(block));
+      return call<shared_bytes_hook>(self, args, to_unsigned<dim3>(block));
     };
     if constexpr (declared<gridsize_hook>) {
       static_assert(gives<gridsize_hook, extent, dim3>,
                     "cuvette: 'gridsize' must be a public function of (), (const args&) or (const "
                     "args&, dim3 block) that returns an integer or a dim3");
       entry.gridsize = [](void* self, const void* args, extent block) -> extent {
-        return call<gridsize_hook>(self, args, to_dim3(block));
+        return call<gridsize_hook>(self, args, to_unsigned<dim3>(block));
       };
     } else {
       static_assert(
@@ -136,7 +131,8 @@ class variant_adapter {
                     "(params, dim3 block) that returns bool");
       entry.feasible = [](const void* params, extent block) {
         V tag{};
-        return call_hook<feasible_hook>(tag, *static_cast<const Params*>(params), to_dim3(block));
+        return call_hook<feasible_hook>(tag, *static_cast<const Params*>(params),
+                                        to_unsigned<dim3>(block));
       };
     }
   }
@@ -144,10 +140,12 @@ class variant_adapter {
  public:
   static variant_entry entry() {
     static_assert(has_no_misspelt_hook<V>());
-    static_assert(!setup_hook::in<V>() && !teardown_hook::in<V>() && !repetitions_hook::in<V>() &&
-                      !reference_hook::in<V>() && !check_hook::in<V>() && !tolerance_hook::in<V>(),
-                  "cuvette: 'setup', 'teardown', 'repetitions', 'reference', 'check' and "
-                  "'tolerance' belong to the experiment; a variant has 'prepare'");
+    static_assert(
+        !setup_hook::in<V>() && !teardown_hook::in<V>() && !repetitions_hook::in<V>() &&
+            !reference_hook::in<V>() && !check_hook::in<V>() && !tolerance_hook::in<V>() &&
+            !flops_hook::in<V>() && !bytes_moved_hook::in<V>(),
+        "cuvette: 'setup', 'teardown', 'repetitions', 'reference', 'check', 'flops', "
+        "'bytes_moved' and 'tolerance' belong to the experiment; a variant has 'prepare'");
     constexpr bool gpu_only = is_gpu_only<E>() || is_gpu_only<V>();
     variant_entry entry{.name = given_name<V>(),
                         .signature = type_signature<V>(),

@@ -115,6 +115,7 @@ constexpr bool has_no_misspelt_hook() {
   CUVETTE_NEAR_HOOK(sharedbytes, shared_bytes)
   CUVETTE_NEAR_HOOK(sharedBytes, shared_bytes)
   CUVETTE_NEAR_HOOK(shared_memory, shared_bytes)
+  CUVETTE_NEAR_HOOK(shared_mem, shared_bytes)
   CUVETTE_NEAR_HOOK(set_up, setup)
   CUVETTE_NEAR_HOOK(setUp, setup)
   CUVETTE_NEAR_HOOK(SetUp, setup)

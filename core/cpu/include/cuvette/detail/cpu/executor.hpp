@@ -30,11 +30,13 @@ int lane();
 
 enum class atomic_kind : std::uint8_t { update, exchange, compare_and_swap };
 
+enum class fence_scope : std::uint8_t { block, device };
+
 /// The two halves of an atomic. No other thread runs between them.
-std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind);
+std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind,
+                           fence_scope scope);
 void end_atomic(void* address, std::size_t size, std::uint64_t value);
 
-enum class fence_scope : std::uint8_t { block, device };
 void fence(fence_scope scope);
 
 /// Lets the block's other threads run.
