@@ -32,7 +32,7 @@ std::string axes_text(const experiment_info& experiment) {
 int list(sweep_options& options, bool names_only) {
   options.all = options.names.empty();
   const selection chosen = options.take_selection();
-  options.output.prepare();
+  options.output.prepare(options.lab.experiments.files);
   options.lab.backend = backend_choice::cpu;  // it knows the GPU-only variants too
   options.lab.output = worker_output::to_stderr;
   std::vector<experiment_info> catalog = laboratory(options.lab).catalog;

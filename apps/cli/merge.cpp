@@ -19,6 +19,10 @@ struct merge_request {
 
 int merge_files(const merge_request& request) {
   request.output.prepare();
+  // The merged file holds all of its parts, and may replace one. An export may not.
+  output_paths exports = request.output;
+  exports.json.clear();
+  exports.prepare(request.files);
   std::vector<named_results> parts;
   parts.reserve(request.files.size());
   for (const std::string& file : request.files) parts.push_back({file, recover_results(file)});

@@ -29,6 +29,10 @@ void output_paths::prepare(const std::vector<std::string>& inputs) const {
     if (!seen.insert(place).second && place != "/dev/null") {
       throw usage_error(detail::concat("two outputs would both go to '", path, "'"));
     }
+    if (path.ends_with(".cu")) {  // as in 'list --json mine.cu'
+      throw usage_error(detail::concat("the output would go to the source file '", path,
+                                       "'; give the option a file of its own, or -"));
+    }
     for (const std::string& input : inputs) {
       std::error_code missing;
       if (std::filesystem::equivalent(input, path, missing) && !detail::is_stream(path)) {

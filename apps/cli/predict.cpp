@@ -19,7 +19,7 @@ int predict_cases(predict_request& request) {
   const machine profile =
       request.profile ? *request.profile : find_machine("h200", machine_folders());
   const selection chosen = options.take_selection();
-  options.output.prepare();
+  options.output.prepare(options.lab.experiments.files);
   laboratory lab = tracing_laboratory(options.lab);
   const plan sweep(lab.catalog, chosen, job_mode::trace, false);
 

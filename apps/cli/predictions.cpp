@@ -84,8 +84,10 @@ void add_predictions(results& all, const plan& sweep, const machine& profile,
   brief.timeout_seconds = std::min(brief.timeout_seconds, 5.0);
   trace(lab, sweep, jobs, profile, brief, [&](case_record traced) {
     const auto found = owners.find(case_key(traced));
-    if (traced.trace.empty() || found == owners.end()) return;
+    if (found == owners.end()) return;
     case_record& record = *found->second;
+    if (traced.state == status::wrong) record.warnings.push_back("when traced, " + traced.message);
+    if (traced.trace.empty()) return;
     traced.launch = record.launch;
     record.predicted = predict(profile, traced, options.dispatch.job.cold_cache);
     if (const axis_value* n = find_axis(traced.params, size_axis);

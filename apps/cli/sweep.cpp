@@ -46,6 +46,7 @@ void execute(laboratory& lab, const plan& sweep, const sweep_options& options,
   if (!options.sanitizer_tools.empty() && !lab.context.emulated()) {
     lab.close();
     log::info("running under compute-sanitizer: " + join(options.sanitizer_tools, ", "));
+    if (lab.stations.size() > 1) log::warning("it uses the first of --devices alone");
     dispatch_under_sanitizer(sweep, lab.stations.front().command, options.sanitizer_tools,
                              options.dispatch, listener);
   } else {

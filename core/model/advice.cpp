@@ -32,10 +32,14 @@ std::string poor_access(const launch_trace& launch) {
       if (used > 0.6 || each->request_sectors * (1 - used) <= most_wasted) continue;
       most_wasted = each->request_sectors * (1 - used);
       const bool scattered = 2 * each->scattered_requests > each->requests;
-      text = concat("'", buffer.name, "' is ", each == &buffer.reads ? "read" : "written",
-                    scattered ? " at random" : " with stride " + whole(each->stride), ": ",
-                    fraction(used),
-                    " of each sector is used; give neighbouring lanes neighbouring addresses");
+      const bool in_pieces = !scattered && each->stride < 1.5;
+      const std::string how =
+          in_pieces ? " in short pieces" : " with stride " + whole(each->stride);
+      text =
+          concat("'", buffer.name, "' is ", each == &buffer.reads ? "read" : "written",
+                 scattered ? " at random" : how, ": ", fraction(used), " of each sector is used; ",
+                 in_pieces ? "let a warp take whole, aligned sectors"
+                           : "give neighbouring lanes neighbouring addresses");
     }
   }
   return most_wasted > all_sectors / 5 ? text : "";
@@ -67,10 +71,18 @@ std::string on_latency(const machine& profile, const launch_trace& launch,
                   "or fewer registers");
   }
   double bytes = 0;
-  for (const buffer_trace& buffer : launch.buffers) bytes += buffer.reads.bytes;
+  double requested = 0;
+  for (const buffer_trace& buffer : launch.buffers) {
+    bytes += buffer.reads.bytes;
+    requested += buffer.reads.request_bytes;
+  }
   if (launch.memory_rounds == 0)
     return "a block ends almost as soon as it starts; give each thread more to do";
   const double in_flight = bytes / (launch.blocks * launch.threads * launch.memory_rounds);
+  if (in_flight < 3 && requested > 2 * bytes) {
+    return "most loads repeat a neighbour's, so little new data is in flight; give each thread "
+           "several outputs, or load a tile at once";
+  }
   return concat(counted(std::lround(std::max(in_flight, 1.0)), "byte"), " in flight per thread; ",
                 in_flight < 15 ? "load 16" : "issue more loads before using any");
 }
@@ -78,7 +90,7 @@ std::string on_latency(const machine& profile, const launch_trace& launch,
 std::string evidence(const machine& profile, const launch_trace& launch,
                      const launch_costs& costs) {
   const std::string access = poor_access(launch);
-  const std::string conflicts = bank_conflicts(launch);
+  std::string conflicts = bank_conflicts(launch);
   switch (costs.largest()) {
     case limiter::launch:
       return "it is shorter than a launch; do more in one, or fuse it with another kernel";

@@ -53,6 +53,7 @@ json describe(const named_results& run, const std::vector<machine>& profiles) {
     if (const auto& time = record.time_ns; time && record.rankable()) {
       entry.update({{"time", time->median}, {"low", time->low}, {"high", time->high}});
     }
+    if (record.measured && record.measured->below_floor) entry["below_floor"] = true;
     if (const std::optional<speedup>& gain = speedups[i]) {
       entry["speedup"] = {{"median", gain->ratio.median},
                           {"low", gain->ratio.low},

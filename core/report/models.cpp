@@ -54,7 +54,7 @@ std::string formula(const series_model& model, bool emulated) {
   const bool cached = model.unit == work_unit::bytes && fit.small_ns < fit.large_ns;
   if (fit.form == size_fit::shape::line) return start + cost(unit, fit.large_ns);
   const std::string small = concat(cost(unit, fit.small_ns), " up to ", amount(fit.change_at),
-                                   cached ? " (in cache)" : "");
+                                   cached ? " (with the cache's help)" : "");
   if (fit.form == size_fit::shape::kink)
     return concat(start, small, ", + ", cost("the rest", fit.large_ns));
   return concat(start, small, ", or ", cost(unit, fit.large_ns), " from ",

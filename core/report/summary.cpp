@@ -191,8 +191,9 @@ std::vector<table_cell> remarks(const results& all) {
       add("empty", record, "too short to tell from an empty kernel", tone::caution);
     }
     if (record.predicted && all.context.backend == "predicted") {
-      add(series_name(record) + record.predicted->limiter, record, record.predicted->advice,
-          tone::plain);
+      std::string gist = record.predicted->advice;
+      std::erase_if(gist, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
+      add(series_name(record) + gist, record, record.predicted->advice, tone::plain);
     }
   }
   std::vector<table_cell> lines;

@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 
 #include "base/text.hpp"
@@ -183,7 +184,12 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
     if (matches(pattern, experiment.name)) found.push_back(&experiment);
   }
   if (!found.empty()) return found;
-  const std::string hint = suggestion(pattern, names);
+  std::string hint = suggestion(pattern, names);
+  if (std::error_code unknown; std::filesystem::exists(concat(pattern, ".cu"), unknown)) {
+    hint = concat("; for the file, write '", pattern, ".cu'");
+  } else if (pattern.ends_with(".cu")) {
+    hint = "; for one variant of a file, write 'NAME.cu NAME/VARIANT'";
+  }
   throw usage_error(concat("no experiment named '", pattern, "'",
                            hint.empty() ? "; 'cuvette list' shows them all" : hint));
 }

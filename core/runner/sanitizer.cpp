@@ -77,6 +77,26 @@ class sanitizer_pass {
   scratch_folder logs_;
 };
 
+/// A case is reported when a tool fails it, or the last one passes it.
+void run_tools(const plan& sweep, std::vector<job> jobs, const worker_command& plain,
+               const std::vector<std::string>& tools, const dispatch_options& options,
+               const dispatch_listener& listener) {
+  for (const std::string& tool : tools) {
+    if (jobs.empty()) return;
+    std::vector<case_record> records;  // in the order of the jobs
+    sanitizer_pass(sweep, plain, tool, options, listener).run(jobs, records);
+    std::vector<job> passed;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (failed(records.at(i).state) || &tool == &tools.back()) {
+        listener.result(std::move(records[i]));
+      } else {
+        passed.push_back(jobs[i]);
+      }
+    }
+    jobs = std::move(passed);
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> find_compute_sanitizer() {
@@ -106,25 +126,17 @@ std::string first_sanitizer_report(const std::string& log) {
 void dispatch_under_sanitizer(const plan& sweep, const worker_command& plain,
                               const std::vector<std::string>& tools,
                               const dispatch_options& options, const dispatch_listener& listener) {
-  std::vector<job> jobs;
+  // A tool takes seconds to start, and an interruption loses the batch at hand.
+  constexpr std::size_t batch_size = 64;
+  std::vector<job> batch;
   for (const job& work : sweep.jobs()) {
-    for (const case_request& each : work.cases)
-      jobs.push_back({work.experiment, work.params, {each}});
-  }
-  for (const std::string& tool : tools) {
-    if (jobs.empty()) return;
-    std::vector<case_record> records;  // in the order of the jobs
-    sanitizer_pass(sweep, plain, tool, options, listener).run(jobs, records);
-    std::vector<job> passed;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      if (failed(records.at(i).state) || &tool == &tools.back()) {
-        listener.result(std::move(records[i]));
-      } else {
-        passed.push_back(jobs[i]);
-      }
+    for (const case_request& each : work.cases) {
+      batch.push_back({work.experiment, work.params, {each}});
+      if (batch.size() < batch_size) continue;
+      run_tools(sweep, std::exchange(batch, {}), plain, tools, options, listener);
     }
-    jobs = std::move(passed);
   }
+  run_tools(sweep, std::move(batch), plain, tools, options, listener);
 }
 
 }  // namespace cuvette::detail

@@ -4,7 +4,7 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
-from command import Test, cuvette, execute, results
+from command import ROOT, Test, cuvette, execute, results
 
 USER_OF_A_HEADER = """
 #include <cuvette/experiment.cuh>
@@ -68,6 +68,22 @@ class ByPath(Test):
         (self.folder / "says.cu").write_text(USER_OF_A_HEADER)
         self.refuses(self.cuvette("run", "says.cu", "--backend", self.backend), "value.h")
         self.refuses(self.cuvette("run", "absent.cu"), "absent.cu")
+
+    def test_a_name_leads_to_its_file(self):
+        (self.folder / "mine.cu").touch()
+        self.refuses(self.cuvette("run", "mine"), "write 'mine.cu'")
+        self.refuses(self.cuvette("run", "mine.cu/baseline"), "NAME/VARIANT")
+
+    def test_no_output_goes_to_a_source_file(self):
+        source = self.folder / "kept.cu"
+        source.write_text("kept")
+        for words in [["list"], ["run", "copy"], ["predict", "copy"]]:
+            self.refuses(cuvette(*words, "--json", source), "source file")
+        self.assertEqual(source.read_text(), "kept")
+
+    def test_a_missing_compiler_is_not_replaced(self):
+        env = {"CUVETTE_CXX": "/absent/g++", "CUVETTE_CACHE": str(self.folder)}
+        self.refuses(cuvette("list", ROOT / "experiments/copy.cu", env=env), "/absent/g")
 
 
 class ByPathOnGpu(ByPath):

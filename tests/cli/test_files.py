@@ -92,6 +92,11 @@ class Merging(Test):
         whole = self.fixture("quick", "-a", "n=[1:7]").cases
         self.assertEqual(list(map(key, merged)), list(map(key, whole)))
 
+    def test_an_export_does_not_replace_a_shard(self):
+        shard = self.shard("1/1")
+        self.refuses(self.merge(shard, "--csv", shard), "overwrite the input")
+        self.assertTrue(read_json(shard)["complete"])
+
     def test_a_missing_shard_is_reported(self):
         run = self.merge(self.shard("1/3"), self.shard("3/3"))
         self.assertEqual(run.status, 1)

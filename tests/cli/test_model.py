@@ -49,6 +49,11 @@ class Predict(Test):
         [guess] = self.predict("strided/baseline", "-a", "stride=32")
         self.assertRegex(guess["advice"], "stride 32.*sector")
 
+    def test_a_run_warns_of_a_fault_that_its_trace_met(self):
+        words = ["bounds/dynamic_shared_read<faulty>", "-a", "n=1001", "--backend", "cpu"]
+        [case] = results("run", *words, suite="corpus").cases
+        self.assertIn("out of bounds", " ".join(case["warnings"]))
+
     def test_the_machine_matters(self):
         h100, h200 = (self.predict("copy/optimized", "--machine", m)[0] for m in ["h100", "h200"])
         self.assertGreater(h100["time_ns"], 1.2 * h200["time_ns"])

@@ -49,11 +49,16 @@ class Report(Test):
 
     def test_the_table_sorts_by_value(self):
         file = write(self.folder / "a.json", [case(1, 2e6), case(2, 900), case(3, 3e4)])
-        script = """const column = texts('th').indexOf('time') + 1;
-            return [1, 2].map(() => (all('th')[column - 1].click(), texts(`td:nth-child(${column})`)))"""
+        script = """const i = texts('th').indexOf('time');
+            return [1, 2].map(() => (all('th')[i].click(), texts(`td:nth-child(${i + 1})`)))"""
         rising, falling = self.ask([file], script)
         self.assertEqual(rising, ["900 ns", "30 µs", "2 ms"])
         self.assertEqual(falling, rising[::-1])
+
+    def test_a_time_below_the_floor_is_shown_as_such(self):
+        brief = case(1, 20) | {"measurement": {"timer": "cupti", "below_floor": True}}
+        file = write(self.folder / "a.json", [brief])
+        self.assertIn("≈ empty", self.ask([file], "return texts('td')"))
 
     def test_tooltips_and_themes(self):
         script = """all('svg [data-tip]')[0].dispatchEvent(new Event('pointerenter'));

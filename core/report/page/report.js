@@ -48,8 +48,8 @@ function casesTable(cases) {
     {
       title: "time",
       numeric: true,
-      value: (c) => c.time,
-      text: (c) => formatTime(c.time) + c.run.caveat
+      value: (c) => (c.below_floor ? 0 : c.time),
+      text: (c) => (c.below_floor ? "≈ empty" : formatTime(c.time) + c.run.caveat)
     },
     {
       title: "95 %",
