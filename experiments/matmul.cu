@@ -32,8 +32,9 @@ struct matmul : cuvette::experiment<matmul> {
   static bool check(args m) {
     const auto times = [&](cuvette::span<const float> matrix, const std::vector<double>& v) {
       std::vector<double> product(m.side);
-      for (std::size_t i = 0; i < matrix.size(); ++i)
-        product[i / m.side] += matrix[i] * v[i % m.side];
+      for (std::size_t row = 0; row < m.side; ++row) {
+        for (std::size_t k = 0; k < m.side; ++k) product[row] += matrix[row * m.side + k] * v[k];
+      }
       return product;
     };
     std::vector<double> r(m.side);

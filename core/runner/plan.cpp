@@ -118,6 +118,7 @@ void filter_by_constants(chosen_experiment& experiment, option_set& options) {
     for (const axis_value& value : *wanted) {
       if (compiled.contains(value)) continue;
       std::vector<std::string> texts;
+      texts.reserve(compiled.size());
       for (const axis_value& each : compiled) texts.push_back(to_string(each));
       throw usage_error(concat("'", experiment.info->name, "' is not compiled for ", name, '=',
                                to_string(value), ", only for ", join(texts, ", ")));
