@@ -63,8 +63,8 @@ class integer_reader {
     for (int digit = 0; !rest_.empty(); ++count) {
       if (count > 0 && rest_.size() > 1 && (rest_[0] == '_' || rest_[0] == '\''))
         rest_.remove_prefix(1);
-      const char next = rest_.front();
-      if (std::from_chars(&next, &next + 1, digit, base).ec != std::errc{}) break;
+      const char* next = &rest_.front();
+      if (std::from_chars(next, next + 1, digit, base).ec != std::errc{}) break;
       value = times(value, base) + digit;
       rest_.remove_prefix(1);
     }
