@@ -85,6 +85,12 @@ void scheduler::run() {
   executing = nullptr;
 }
 
+inline void scheduler::select(int thread, uint3 index) {
+  current_ = thread;
+  thread_index = index;
+  spins_ = 0;
+}
+
 void scheduler::run_block() {
   block_index = unflatten(block_, shape_.grid);
   started_ = finished_ = 0;
@@ -93,8 +99,9 @@ void scheduler::run_block() {
 
   while (finished_ < threads_) {
     if (!ready_.empty()) {
-      select(take_first(ready_));
-      fibers_.resume(fiber_of_[current_]);
+      const int thread = take_first(ready_);
+      select(thread, indices_[thread]);
+      fibers_.resume(fiber_of_[thread]);
     } else if (started_ < threads_) {
       fibers_.start();
     } else if (!unblock()) {
@@ -113,24 +120,21 @@ void scheduler::run_block() {
 
 void scheduler::run_threads() {
   scheduler& self = *executing;
+  // This loop is most of a simple kernel's time, so it avoids the vectors' bounds checks.
+  const uint3* const indices = self.indices_.data();
+  warp* const warps = self.warps_.data();
   try {
     while (self.started_ < self.threads_ && self.ready_.empty()) {
       const int thread = self.started_++;
-      self.select(thread);
+      self.select(thread, indices[thread]);
       self.kernel_.call(self.kernel_.function, self.arguments_);
-      self.warps_[thread / 32].exit(thread % 32);
+      warps[thread >> 5].exit(thread & 31);
       ++self.finished_;
       if (self.observer_ != nullptr) self.observer_->exit_thread(thread);
     }
   } catch (...) {
     self.failure_ = std::current_exception();
   }
-}
-
-void scheduler::select(int thread) {
-  current_ = thread;
-  thread_index = indices_[thread];
-  spins_ = 0;
 }
 
 /// With no thread left to run, lets those go that waited for lanes or threads that have exited.

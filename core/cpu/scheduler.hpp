@@ -64,7 +64,7 @@ class scheduler {
  private:
   static void run_threads();
   void run_block();
-  void select(int thread);
+  void select(int thread, uint3 index);
   void wait();
   [[noreturn]] void stop();
   bool complete_warp(int index, int lane, bool settled);
@@ -72,7 +72,7 @@ class scheduler {
 
   static constinit inline thread_local scheduler* executing = nullptr;
 
-  const erased_kernel& kernel_;
+  erased_kernel kernel_;
   const geometry& shape_;
   void** arguments_;
   observer* observer_;
