@@ -28,11 +28,12 @@ foreach suite, folder : suites
     is_shipped = is_main or (suite == 'probes' and flavor == 'gpu')
     objects = []
     foreach stem : stems[suite]
+      # Meson lets no subproject take its parent's file as an input, so the depfile stands for it.
+      source = folder / stem + '.cu'
       objects += custom_target(
-        input: folder / stem + '.cu',
         output: f'@suite@-@flavor@-@stem@.o',
         depfile: f'@suite@-@flavor@-@stem@.o.d',
-        command: [bash, compile_script, flavor, 'experiment', '@INPUT@', '@OUTPUT@']
+        command: [bash, compile_script, flavor, 'experiment', source, '@OUTPUT@']
         + kernel_compilers[flavor]
         + (is_main ? get_option('experiment_flags') : []),
       )

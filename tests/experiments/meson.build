@@ -9,14 +9,14 @@ watched_folders += own_tests_folder != '' ? [own_tests_folder] : []
 
 experiment_cases = []
 foreach stem : stems['worker']
+  # Included, since Meson lets no subproject compile a file of its parent.
+  own_cases = own_tests_folder / stem + '.cpp'
+  has_own = own_tests_folder != '' and fs.is_file(own_cases)
   experiment_cases += configure_file(
     input: 'automatic.cpp.in',
     output: stem + '.cpp',
-    configuration: {'stem': stem},
+    configuration: {'stem': stem, 'own_cases': has_own ? f'#include "@own_cases@"' : ''},
   )
-  if own_tests_folder != '' and fs.is_file(own_tests_folder / stem + '.cpp')
-    experiment_cases += files(own_tests_folder / stem + '.cpp')
-  endif
 endforeach
 
 experiment_tests = executable(
