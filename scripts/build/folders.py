@@ -28,7 +28,7 @@ def watch(folders: list[Path]) -> None:
     escaped = "".join(" " + re.sub(r"([$ :])", r"$\1", str(f)) for f in folders if f.is_dir())
     text, count = re.subn(
         r"^build build\.ninja[^:\n]*: REGENERATE_BUILD",
-        lambda rule: f"{rule[0]}{escaped}",
+        r"\g<0>" + escaped.replace("\\", r"\\"),
         manifest.read_text(encoding="utf-8"),
         flags=re.MULTILINE,
     )

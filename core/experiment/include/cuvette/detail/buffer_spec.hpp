@@ -53,7 +53,9 @@ constexpr scalar_type scalar_of() {
     return {number_kind::real, sizeof(T)};
   } else if constexpr (std::is_same_v<T, __nv_bfloat16>) {
     return {number_kind::bfloat, sizeof(T)};
-  } else if constexpr (requires { requires sizeof(T::x) <= sizeof(T) && vector_bytes<T>() == sizeof(T); }) {
+  } else if constexpr (requires {
+                         requires sizeof(T::x) <= sizeof(T) && vector_bytes<T>() == sizeof(T);
+                       }) {
     return scalar_of<decltype(T::x)>();
   } else {
     return {number_kind::opaque, sizeof(T)};
