@@ -13,7 +13,6 @@ void stream_view::synchronize() const { check(cudaStreamSynchronize(handle_)); }
 void synchronize() { check(cudaDeviceSynchronize()); }
 
 namespace detail::backend {
-namespace {}  // namespace
 
 CUstream_st* create_stream() {
   cudaStream_t handle = nullptr;
