@@ -45,7 +45,7 @@ foreach suite, folder : suites
       objects,
       cpp_args: '-DCUVETTE_EXPERIMENTS=' + registry,
       link_args: is_main ? get_option('experiment_link_flags') : [],
-      link_with: [serve_library, runner_library],
+      link_with: [serve_library, cases_library],
       dependencies: flavor == 'gpu' ? [backends['gpu'], cublas] : backends['cpu'],
       override_options: cpp20,
       build_by_default: is_shipped,
@@ -80,7 +80,7 @@ cuvette = executable(
   'cli/sweep.cpp',
   'cli/tune.cpp',
   include_directories: [internal, public],
-  link_with: [report_library, model_library, runner_library, results_library, base_library],
+  link_with: [report_library, model_library, sweep_library, cases_library, results_library, base_library],
   dependencies: [
     config,
     dependency('CLI11', version: '>=2.1', include_type: 'system'),
@@ -110,7 +110,7 @@ install_data(
 install_data('worker/main.cpp', install_dir: support_folder)
 
 # Where build-worker finds things: by absolute path in the build tree, relative to itself once installed.
-worker_libraries = [serve_library, runner_library] + engine_libraries
+worker_libraries = [serve_library, cases_library] + engine_libraries
 from_support = {}
 foreach place : ['includedir', 'libdir']
   path = fs.relative_to(get_option('prefix') / get_option(place), get_option('prefix') / support_folder)

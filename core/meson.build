@@ -13,7 +13,7 @@ has_gpu = nvcc.found()
 # The public headers of a module are in its include/ folder; the others are found from here.
 internal = include_directories('.')
 header_folders = []
-foreach module : ['base', 'device', 'results', 'experiment', 'runner']
+foreach module : ['base', 'device', 'results', 'experiment', 'engine', 'sweep']
   header_folders += meson.current_source_dir() / module / 'include'
   install_subdir(module / 'include/cuvette', install_dir: get_option('includedir'))
 endforeach
@@ -22,7 +22,8 @@ public = include_directories(
   'device/include',
   'results/include',
   'experiment/include',
-  'runner/include',
+  'engine/include',
+  'sweep/include',
 )
 # The stand-ins for CUDA's headers must stay off the path of a GPU build.
 cpu_header_folder = meson.current_source_dir() / 'cpu/include'
@@ -61,8 +62,10 @@ if has_gpu
   subdir('cuda')
 endif
 subdir('results')
+subdir('cases')
 subdir('experiment')
-subdir('runner')
+subdir('engine')
+subdir('sweep')
 subdir('model')
 subdir('report')
 
@@ -70,7 +73,7 @@ subdir('report')
 # depends on backends[FLAVOR].
 backends = {}
 kernels = {}
-engine_libraries = [experiment_library, results_library, device_library, base_library]
+engine_libraries = [engine_library, experiment_library, results_library, device_library, base_library]
 foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
   backends += {
     flavor: declare_dependency(

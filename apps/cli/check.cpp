@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "report/summary.hpp"
-#include "runner/sanitizer.hpp"
+#include "sweep/compute_sanitizer.hpp"
 
 namespace cuvette::cli {
 namespace {

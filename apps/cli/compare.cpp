@@ -2,7 +2,7 @@
 
 #include "cli/log.hpp"
 #include "cli/options.hpp"
-#include "report/comparison.hpp"
+#include "report/changes.hpp"
 #include "results/file.hpp"
 
 namespace cuvette::cli {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cases/listing.hpp"
 #include "cli/options.hpp"
-#include "runner/listing.hpp"
 
 namespace cuvette::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/log.hpp"
-#include "runner/interruption.hpp"
+#include "sweep/interruption.hpp"
 
 int main(int argc, char** argv) {
   using namespace cuvette::cli;

@@ -3,12 +3,12 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "cases/axes.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "report/models.hpp"
 #include "report/summary.hpp"
 #include "results/file.hpp"
-#include "runner/axes.hpp"
 
 namespace cuvette::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "runner/programs.hpp"
+#include "sweep/programs.hpp"
 
 namespace cuvette::cli {
 namespace {

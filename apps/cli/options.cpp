@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "base/text.hpp"
-#include "runner/numbers.hpp"
+#include "cases/numbers.hpp"
 
 namespace cuvette::cli {
 namespace {

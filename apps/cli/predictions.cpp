@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/process.hpp"
+#include "cases/axes.hpp"
 #include "model/prediction.hpp"
-#include "runner/axes.hpp"
 
 namespace cuvette::cli {
 

@@ -4,10 +4,10 @@
 #include <random>
 
 #include "base/text.hpp"
+#include "cases/numbers.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
-#include "runner/numbers.hpp"
-#include "runner/slurm.hpp"
+#include "sweep/slurm.hpp"
 
 namespace cuvette::cli {
 namespace {

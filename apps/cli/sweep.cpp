@@ -9,9 +9,9 @@
 #include "cli/log.hpp"
 #include "report/progress.hpp"
 #include "results/file.hpp"
-#include "runner/interruption.hpp"
-#include "runner/resume.hpp"
-#include "runner/sanitizer.hpp"
+#include "sweep/compute_sanitizer.hpp"
+#include "sweep/interruption.hpp"
+#include "sweep/resume.hpp"
 
 namespace cuvette::cli {
 namespace {

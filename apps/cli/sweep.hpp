@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/output.hpp"
-#include "runner/laboratory.hpp"
+#include "sweep/worker_pool.hpp"
 
 namespace cuvette::cli {
 

@@ -2,7 +2,7 @@
 
 #include <cuvette/detail/description.hpp>
 
-#include "experiment/catalog.hpp"
+#include "cases/catalog.hpp"
 
 namespace cuvette::detail {
 

@@ -1,6 +1,6 @@
 report_library = static_library(
   'cuvette-report',
-  'comparison.cpp',
+  'changes.cpp',
   'exports.cpp',
   'html.cpp',
   'models.cpp',

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runner/laboratory.hpp"
+#include "sweep/worker_pool.hpp"
 
 void check_experiment(const std::string& stem, bool on_gpu) {
   using namespace cuvette::detail;

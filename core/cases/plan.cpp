@@ -1,0 +1,269 @@
+#include "cases/plan.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <filesystem>
+#include <limits>
+
+#include "base/text.hpp"
+#include "cases/axes.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+struct chosen_experiment {
+  const experiment_info* info;
+  std::set<std::size_t> variants;
+};
+
+std::vector<chosen_experiment> choose(const std::vector<experiment_info>& catalog,
+                                      const std::vector<std::string>& patterns) {
+  std::vector<chosen_experiment> chosen;
+  for (const std::string& pattern : patterns) {
+    const std::size_t slash = pattern.find('/');
+    const std::string variant = slash == std::string::npos ? "*" : pattern.substr(slash + 1);
+    std::vector<std::string> others;
+    bool found = false;
+    for (const experiment_info* experiment : find_experiments(catalog, pattern.substr(0, slash))) {
+      for (std::size_t i = 0; i < experiment->variants.size(); ++i) {
+        others.push_back(experiment->variants[i].name);
+        if (!matches(variant, others.back())) continue;
+        found = true;
+        auto entry = std::ranges::find(chosen, experiment, &chosen_experiment::info);
+        if (entry == chosen.end()) entry = chosen.insert(entry, {experiment, {}});
+        entry->variants.insert(i);
+      }
+    }
+    if (!found) {
+      throw usage_error(concat("'", pattern.substr(0, slash), "' has no variant named '", variant,
+                               "'", suggestion(variant, others)));
+    }
+  }
+  return chosen;
+}
+
+/// Sizes around the edges of a vector, a warp and a block, and one that many blocks share.
+std::vector<axis_value> awkward_sizes(std::int64_t largest) {
+  std::vector<axis_value> sizes;
+  for (const std::int64_t n : {1, 2, 3, 4, 7, 31, 33, 64, 255, 256, 257, 1001, 1025, 4096, 10007}) {
+    if (n <= largest) sizes.emplace_back(n);
+  }
+  if (largest < 10007 && std::ranges::find(sizes, axis_value(largest)) == sizes.end()) {
+    sizes.emplace_back(largest);
+  }
+  return sizes;
+}
+
+/// The `-a` options, which remember whether any experiment had a use for them.
+class option_set {
+ public:
+  explicit option_set(const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      const axis_option option(text);
+      if (!unused_.insert(option.name()).second) {
+        throw usage_error(concat("axis '", option.name(),
+                                 "' is given twice; list its values in "
+                                 "one option, as in ",
+                                 option.name(), "=[1,2]"));
+      }
+      options_.push_back(option);
+    }
+  }
+
+  std::optional<std::vector<axis_value>> values_for(const axis_info& axis) {
+    offered_.insert(axis.name);
+    const auto found = std::ranges::find(options_, axis.name, &axis_option::name);
+    if (found == options_.end()) return std::nullopt;
+    unused_.erase(axis.name);
+    return found->values_for(axis);
+  }
+
+  void require_all_used() const {
+    if (unused_.empty()) return;
+    const std::string& name = *unused_.begin();
+    if (name == blocksize_axis) {
+      throw usage_error(
+          "-a blocksize has no effect: every chosen variant fixes its own block size");
+    }
+    const std::vector<std::string> known(offered_.begin(), offered_.end());
+    throw usage_error(concat("unknown axis '", name,
+                             "' (known: ", known.empty() ? "none" : join(known, ", "), ')',
+                             suggestion(name, known)));
+  }
+
+ private:
+  std::vector<axis_option> options_;
+  std::set<std::string> unused_;
+  std::set<std::string> offered_;
+};
+
+/// Drops the members of families whose constants the options leave out.
+void filter_by_constants(chosen_experiment& experiment, option_set& options) {
+  std::set<std::string> names;
+  const std::vector<variant_info>& variants = experiment.info->variants;
+  for (const std::size_t i : experiment.variants) {
+    for (const auto& constant : variants[i].constants) names.insert(constant.first);
+  }
+  for (const std::string& name : names) {
+    std::set<axis_value> compiled;
+    for (const variant_info& variant : variants) {
+      if (const axis_value* value = find_axis(variant.constants, name)) compiled.insert(*value);
+    }
+    const auto wanted = options.values_for(
+        {.name = name,
+         .least = std::numeric_limits<std::int64_t>::min(),
+         .most = std::max<std::int64_t>(std::get<std::int64_t>(*compiled.rbegin()), 1 << 20)});
+    if (!wanted) continue;
+    for (const axis_value& value : *wanted) {
+      if (compiled.contains(value)) continue;
+      std::vector<std::string> texts;
+      texts.reserve(compiled.size());
+      for (const axis_value& each : compiled) texts.push_back(to_string(each));
+      throw usage_error(concat("'", experiment.info->name, "' is not compiled for ", name, '=',
+                               to_string(value), ", only for ", join(texts, ", ")));
+    }
+    std::erase_if(experiment.variants, [&](std::size_t i) {
+      const axis_value* value = find_axis(variants[i].constants, name);
+      return value != nullptr && std::ranges::find(*wanted, *value) == wanted->end();
+    });
+  }
+  if (experiment.variants.empty()) {
+    throw usage_error(concat("no variant of '", experiment.info->name, "' has those constants"));
+  }
+}
+
+std::vector<case_request> list_cases(const chosen_experiment& experiment, option_set& options,
+                                     job_mode mode) {
+  const std::vector<variant_info>& variants = experiment.info->variants;
+  std::vector<axis_value> blocksizes{std::int64_t{0}};
+  if (mode == job_mode::tune) {
+    blocksizes.clear();
+    for (std::int64_t size = 32; size <= 1024; size *= 2) blocksizes.emplace_back(size);
+  }
+  if (std::ranges::any_of(experiment.variants,
+                          [&](auto i) { return variants[i].takes_blocksize; })) {
+    // Sizes beyond the device's limit pass here, to be refused by the launch with that limit.
+    blocksizes = options.values_for({.name = blocksize_axis, .least = 1, .most = 1 << 20})
+                     .value_or(blocksizes);
+  }
+  if (blocksizes.size() * experiment.variants.size() > most_cases) {
+    throw usage_error("that is more than a million cases");
+  }
+  std::vector<case_request> cases;
+  for (const axis_value& blocksize : blocksizes) {
+    for (const std::size_t i : experiment.variants) {
+      if (variants[i].takes_blocksize) {
+        cases.push_back({i, std::get<std::int64_t>(blocksize)});
+      } else if (&blocksize == &blocksizes.back()) {
+        cases.push_back({i, 0});
+      }
+    }
+  }
+  return cases;
+}
+
+std::vector<axis_value> default_values(const experiment_info& experiment, const axis_info& axis,
+                                       job_mode mode, bool emulated) {
+  if (mode == job_mode::check && axis.name == size_axis && axis.kind == axis_kind::integer) {
+    return awkward_sizes(experiment.cpu_size);
+  }
+  if (axis.kind == axis_kind::name && (mode == job_mode::check || axis.name == type_axis)) {
+    return {axis.choices.begin(), axis.choices.end()};
+  }
+  return {default_value(experiment, axis, emulated)};
+}
+
+}  // namespace
+
+std::vector<const experiment_info*> find_experiments(const std::vector<experiment_info>& catalog,
+                                                     const std::string& pattern) {
+  std::vector<const experiment_info*> found;
+  std::vector<std::string> names;
+  for (const experiment_info& experiment : catalog) {
+    names.push_back(experiment.name);
+    if (matches(pattern, experiment.name)) found.push_back(&experiment);
+  }
+  if (!found.empty()) return found;
+  std::string hint = suggestion(pattern, names);
+  if (std::error_code unknown; std::filesystem::exists(concat(pattern, ".cu"), unknown)) {
+    hint = concat("; for the file, write '", pattern, ".cu'");
+  } else if (pattern.ends_with(".cu")) {
+    hint = "; for one variant of a file, write 'NAME.cu NAME/VARIANT'";
+  }
+  throw usage_error(concat("no experiment named '", pattern, "'",
+                           hint.empty() ? "; 'cuvette list' shows them all" : hint));
+}
+
+plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mode mode,
+           bool emulated)
+    : catalog_(std::move(catalog)) {
+  option_set options(chosen.axes);
+  double total = 0;
+  for (chosen_experiment& experiment : choose(catalog_, chosen.patterns)) {
+    const experiment_info& info = *experiment.info;
+    filter_by_constants(experiment, options);
+    const std::vector<case_request> cases = list_cases(experiment, options, mode);
+    std::vector<std::vector<axis_value>> values;
+    double problems = 1;
+    for (const axis_info& axis : info.axes) {
+      values.push_back(
+          options.values_for(axis).value_or(default_values(info, axis, mode, emulated)));
+      problems *= static_cast<double>(values.back().size());
+    }
+    total += problems * static_cast<double>(cases.size());
+    if (total > static_cast<double>(most_cases)) {
+      throw usage_error(concat("that is more than a million cases: at least ", fixed(total, 0)));
+    }
+    for (std::size_t number = 0; number < static_cast<std::size_t>(problems); ++number) {
+      job work{.experiment = info.name, .params = axis_values(values.size()), .cases = cases};
+      std::size_t rest = number;
+      for (std::size_t i = values.size(); i-- > 0; rest /= values[i].size()) {
+        work.params[i] = {info.axes[i].name, values[i][rest % values[i].size()]};
+      }
+      jobs_.push_back(std::move(work));
+    }
+  }
+  options.require_all_used();
+}
+
+std::size_t plan::case_count() const {
+  std::size_t count = 0;
+  for (const job& work : jobs_) count += work.cases.size();
+  return count;
+}
+
+const experiment_info& plan::experiment_of(const job& work) const {
+  return *std::ranges::find(catalog_, work.experiment, &experiment_info::name);
+}
+
+case_record plan::blank(const job& work, std::size_t index) const {
+  return blank_record(experiment_of(work), work.params, work.cases.at(index));
+}
+
+std::vector<std::string> plan::keys() const {
+  std::vector<std::string> all;
+  for (const job& work : jobs_) {
+    for (std::size_t i = 0; i < work.cases.size(); ++i) all.push_back(case_key(blank(work, i)));
+  }
+  return all;
+}
+
+void plan::keep_shard(std::size_t index, std::size_t count) {
+  std::vector<job> kept;
+  for (std::size_t i = index - 1; i < jobs_.size(); i += count) kept.push_back(std::move(jobs_[i]));
+  jobs_ = std::move(kept);
+}
+
+void plan::remove_cases(const std::set<std::string>& keys) {
+  for (job& work : jobs_) {
+    std::vector<case_request> kept;
+    for (std::size_t i = 0; i < work.cases.size(); ++i) {
+      if (!keys.contains(case_key(blank(work, i)))) kept.push_back(work.cases[i]);
+    }
+    work.cases = std::move(kept);
+  }
+  std::erase_if(jobs_, [](const job& work) { return work.cases.empty(); });
+}
+
+}  // namespace cuvette::detail

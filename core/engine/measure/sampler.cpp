@@ -1,0 +1,202 @@
+#include "engine/measure/sampler.hpp"
+
+#include <cuvette/device.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/stopwatch.hpp"
+#include "results/statistics.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+// Enough for a verdict at 99 % that a few outliers cannot block.
+constexpr std::size_t usual_least_samples = 20;
+// The fewest that bound a median at 99 %; a case that has taken `long_seconds` stops there.
+constexpr std::size_t least_samples = 8;
+constexpr double long_seconds = 1;
+
+// The timers tick in steps of 32 ns, so a tighter interval is not to be had.
+constexpr double resolution_ns = 32;
+
+// By how much net times from two kinds of timer can disagree.
+constexpr double timer_bias_ns = 500;
+
+constexpr std::size_t floor_slot = SIZE_MAX;
+
+}  // namespace
+
+sampler::sampler(std::vector<backend::timed_work> work, const job_options& options, stream_view on,
+                 std::function<void(const index_list&)> announce)
+    : work_(std::move(work)),
+      options_(options),
+      on_(on),
+      announce_(std::move(announce)),
+      series_(work_.size()),
+      shuffler_(options.seed) {}
+
+void sampler::sample(const index_list& active, std::size_t rounds) {
+  std::vector<std::pair<std::size_t, bool>> round;
+  for (const std::size_t index : active) round.emplace_back(index, work_[index].single_kernel);
+  for (const bool kind : {true, false}) {
+    if (std::ranges::any_of(round, [&](const auto& slot) { return slot.second == kind; })) {
+      round.emplace_back(floor_slot, kind);
+    }
+  }
+  index_list owners;
+  std::vector<backend::timed_work> batch;
+  for (std::size_t i = 0; i < rounds; ++i) {
+    std::ranges::shuffle(round, shuffler_);
+    for (const auto& [index, kind] : round) {
+      owners.push_back(index);
+      batch.push_back(index != floor_slot ? work_[index] : backend::timed_work{{}, {}, kind});
+    }
+  }
+
+  announce_(active);
+  const stopwatch watch;
+  const std::vector<double> times = backend::time(batch, options_.cold_cache, on_);
+  const double seconds = watch.seconds();
+
+  // Each piece is charged its own time, and an equal share of flushes, floors and waiting.
+  const double inside = std::accumulate(times.begin(), times.end(), 0.0) * 1e-9;
+  const double overhead =
+      std::max(seconds - inside, 0.0) / static_cast<double>(active.size() * rounds);
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    const std::string timer = backend::timer_name(batch[i].single_kernel);
+    if (owners[i] == floor_slot) {
+      floors_[{timer, batch[i].single_kernel}].push_back(times[i]);
+      continue;
+    }
+    series& each = series_[owners[i]];
+    // When a timer fails, another takes over, with a floor of its own.
+    if (std::exchange(each.timer, timer) != timer) each.gross.clear();
+    each.gross.push_back(times[i]);
+    each.seconds_per_sample = times[i] * 1e-9 + overhead;
+    each.seconds += each.seconds_per_sample;
+  }
+}
+
+void sampler::forget(std::size_t index) {
+  series_[index].gross.clear();
+  series_[index].seconds = 0;
+  series_[index].stopped_by.clear();
+}
+
+void sampler::warm_up(const index_list& active) {
+  sample(active, 1);
+  for (const std::size_t index : active) forget(index);
+}
+
+std::size_t sampler::rounds_that_fit(const index_list& active, double seconds) const {
+  double round = 0;
+  for (const std::size_t index : active) round += series_[index].seconds_per_sample;
+  constexpr double most = 256;
+  return round > 0 ? static_cast<std::size_t>(std::clamp(seconds / round, 1.0, most)) : 1;
+}
+
+void sampler::sample_exactly(const index_list& active, std::size_t count) {
+  while (series_[active.front()].gross.size() < count) {
+    const std::size_t missing = count - series_[active.front()].gross.size();
+    sample(active, std::min(missing, rounds_that_fit(active, long_seconds / 4)));
+  }
+  for (const std::size_t index : active) series_[index].stopped_by = "repetitions";
+}
+
+const char* sampler::reason_to_stop(std::size_t index) const {
+  const series& each = series_[index];
+  // An emulator's time is not worth waiting for.
+  if (device().emulated && each.seconds > long_seconds) return "budget";
+  if (each.gross.size() < (each.seconds > long_seconds ? least_samples : usual_least_samples)) {
+    return nullptr;
+  }
+  const interval net = time(index);
+  if ((net.high - net.low) / 2 <= std::max(options_.precision * net.median, resolution_ns)) {
+    return "precision";
+  }
+  return each.seconds >= options_.budget_seconds ? "budget" : nullptr;
+}
+
+void sampler::sample_until_known(index_list active,
+                                 const std::vector<std::optional<std::size_t>>& baselines) {
+  while (!active.empty()) {
+    const std::size_t have = series_[active.front()].gross.size();
+    double time_left = 0;
+    for (const std::size_t index : active) {
+      time_left += std::max(options_.budget_seconds - series_[index].seconds, 0.0);
+    }
+    // Batches grow, since each look at the samples is another chance to stop on a lucky streak.
+    sample(active, have < usual_least_samples ? std::min(usual_least_samples - have,
+                                                         rounds_that_fit(active, long_seconds / 4))
+                                              : std::min(have, rounds_that_fit(active, time_left)));
+
+    std::vector<bool> needed(work_.size());
+    for (const std::size_t index : active) {
+      const char* reason = reason_to_stop(index);
+      series_[index].stopped_by = reason != nullptr ? reason : "";
+      if (reason != nullptr) continue;
+      needed[index] = true;
+      if (const auto baseline = baselines[index]) needed[*baseline] = true;
+    }
+    std::erase_if(active, [&](std::size_t index) { return !needed[index]; });
+  }
+}
+
+sampler::index_list sampler::race(index_list active) {
+  constexpr std::size_t finalists = 3;
+  struct heat {
+    std::size_t rounds;
+    double lead;  // a piece stays if its best sample is within this share of the leader's median
+  };
+  for (const heat each : {heat{1, 0.1}, heat{2, 0.02}, heat{4, 0.005}, heat{8, 0.002}}) {
+    if (active.size() <= finalists) break;
+    sample(active, each.rounds);
+    std::vector<double> medians(work_.size());
+    for (const std::size_t index : active) medians[index] = time(index).median;
+    std::ranges::stable_sort(active, {}, [&](std::size_t index) { return medians[index]; });
+    const double cutoff = medians[active.front()] * (1 + each.lead) + 4 * resolution_ns;
+    const index_list leaders(active.begin(), active.begin() + finalists);
+    for (const std::size_t index : active) series_[index].stopped_by = "dropped";
+    std::erase_if(active, [&](std::size_t index) {
+      return time(index).low > cutoff && std::ranges::find(leaders, index) == leaders.end();
+    });
+  }
+  active.resize(std::min(active.size(), finalists));
+  return active;
+}
+
+const std::vector<double>& sampler::floor_samples(std::size_t index) const {
+  return floors_.at({series_[index].timer, work_[index].single_kernel});
+}
+
+interval sampler::time(std::size_t index) const {
+  return subtract(median_interval(series_[index].gross), median_interval(floor_samples(index)));
+}
+
+measurement sampler::method(std::size_t index) const {
+  const series& each = series_[index];
+  const interval net = time(index);
+  return {.timer = each.timer,
+          .floor_ns = median(floor_samples(index)),
+          .samples = static_cast<std::int64_t>(each.gross.size()),
+          .stopped_by = each.stopped_by,
+          .seconds = each.seconds,
+          .below_floor = !device().emulated && (net.low <= 0 || net.median < 3 * resolution_ns)};
+}
+
+std::optional<speedup> sampler::speedup_over(std::size_t baseline, std::size_t index) const {
+  const measurement theirs = method(baseline);
+  const measurement ours = method(index);
+  if (theirs.below_floor || ours.below_floor) return std::nullopt;
+  const auto net_samples = [&](std::size_t which, double floor) {
+    std::vector<double> samples = series_[which].gross;
+    for (double& sample : samples) sample -= floor;
+    return samples;
+  };
+  const double bias_ns = theirs.timer != ours.timer ? timer_bias_ns : resolution_ns;
+  return paired_speedup(net_samples(baseline, theirs.floor_ns), net_samples(index, ours.floor_ns),
+                        bias_ns / time(index).median);
+}
+
+}  // namespace cuvette::detail

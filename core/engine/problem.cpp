@@ -1,0 +1,85 @@
+#include "engine/problem.hpp"
+
+#include <cuvette/buffer.hpp>
+
+#include "device/instruments.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+constexpr int default_blocksize = 256;
+int current_blocksize = default_blocksize;
+
+void select_blocksize(const case_request& request) {
+  current_blocksize =
+      request.blocksize != 0 ? static_cast<int>(request.blocksize) : default_blocksize;
+}
+
+void leave_alone(void* /*self*/) {}
+
+}  // namespace
+
+int requested_blocksize() { return current_blocksize; }
+
+problem::problem(const description& experiment, const axis_values& params, void* existing)
+    : typed_(experiment.typed_for(params)),
+      params_(experiment.pack(params)),
+      self_(existing != nullptr ? existing : experiment.entry.create(),
+            existing != nullptr ? leave_alone : experiment.entry.destroy) {
+  select_blocksize({});
+  if (const auto* n = std::get_if<std::int64_t>(find_axis(params, size_axis))) size_ = *n;
+}
+
+erased_args problem::arguments(
+    const std::function<void*(std::size_t, const buffer_spec&)>& bind) const {
+  erased_args args(hooks().args_size);
+  if (hooks().arguments == nullptr) return args;
+  std::size_t index = 0;
+  const auto bind_next = [&](const buffer_spec& spec) {
+    checked_bytes(spec.count, spec.element_size);
+    return bind(index++, spec);
+  };
+  workspace memory(bind_next);
+  hooks().arguments(self(), memory, params(), args.get());
+  return args;
+}
+
+std::optional<geometry> problem::plan(const case_request& request, const void* args) const {
+  const variant_entry& entry = variant(request.variant);
+  select_blocksize(request);
+  geometry shape;
+  if (!entry.on_host) shape.block = entry.blocksize(self(), args);
+  if (entry.feasible != nullptr && !entry.feasible(params(), shape.block)) return std::nullopt;
+  if (entry.on_host) return shape;
+
+  require_device_accepts(shape);  // before a hook divides by the block's size
+  if (entry.gridsize != nullptr) {
+    shape.grid = entry.gridsize(self(), args, shape.block);
+  } else if (size_ && hooks().arguments != nullptr) {
+    shape.grid = ceil_div(ceil_div(*size_, entry.items_per_thread), shape.block.x);
+  }
+  shape.shared_bytes = entry.shared_bytes(self(), args, shape.block);
+  return shape;
+}
+
+std::optional<double> problem::bytes_moved(const void* args) const {
+  if (hooks().bytes_moved == nullptr) return std::nullopt;
+  return hooks().bytes_moved(self(), args);
+}
+
+double problem::flops(const void* args) const {
+  return hooks().flops != nullptr ? hooks().flops(self(), args) : 0;
+}
+
+void problem::launch(const case_request& request, const geometry& shape, void* args,
+                     stream_view on) const {
+  const variant_entry& entry = variant(request.variant);
+  if (entry.on_host) {
+    entry.run(self(), args, on);
+    backend::check_foreign_launches();
+  } else {
+    backend::launch(entry.kernel, shape, &args, on);
+  }
+}
+
+}  // namespace cuvette::detail

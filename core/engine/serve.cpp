@@ -1,0 +1,183 @@
+#include <cuvette/detail/registry.hpp>
+#include <cuvette/device.hpp>
+#include <cuvette/error.hpp>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cassert>
+#include <csignal>
+#include <cstdio>
+#include <thread>
+
+#include "base/text.hpp"
+#include "cases/protocol.hpp"
+#include "device/instruments.hpp"
+#include "engine/engine.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+/// Never destroyed, so that the command sees the socket close only when this process has ended.
+channel& parent() {
+  static auto* const only = new channel(descriptor(worker_descriptor));
+  return *only;
+}
+
+void reply(const message& what) {
+  // What the experiment printed must come out before the command's own output.
+  static_cast<void>(std::fflush(stdout));
+  parent().send(what);
+}
+
+[[noreturn]] void fail(status state, const std::string& cause) {
+  reply({.kind = message_kind::failure, .text = cause, .state = state});
+  _exit(1);
+}
+
+void serve_only_the_parent() {
+  // Ctrl-C and Slurm signal the whole group. Dying of that would be charged to a case.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+    static_cast<void>(std::signal(signal, SIG_IGN));
+  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
+  const rlimit no_core_files{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core_files);
+  // Under a wrapper such as compute-sanitizer, the kernel's parent-death signal does not reach us.
+  std::thread([] {
+    pollfd hangup{.fd = worker_descriptor, .events = POLLRDHUP, .revents = 0};
+    while (poll(&hangup, 1, -1) < 0) {
+    }
+    _exit(1);
+  }).detach();
+}
+
+run_context open_device() {
+  const device_properties& properties = device();
+  const backend::identity identity = backend::identify();
+  run_context context;
+  context.backend = properties.emulated ? "cpu" : "gpu";
+  context.device = {
+      .name = properties.name,
+      .uuid = identity.uuid,
+      .compute_capability = identity.compute_capability,
+      .multiprocessors = properties.multiprocessors,
+      .memory_bytes = static_cast<std::int64_t>(identity.memory_bytes),
+      .l2_bytes = static_cast<std::int64_t>(properties.l2_bytes),
+      .clock_ghz = identity.clock_ghz,
+      .peak_bandwidth = identity.peak_bandwidth,
+      .resident_threads = properties.max_threads_per_multiprocessor,
+      .resident_blocks = identity.blocks_per_multiprocessor,
+      .resident_shared_bytes = static_cast<std::int64_t>(identity.shared_bytes_per_multiprocessor)};
+  context.driver = identity.driver;
+  context.runtime = identity.runtime;
+  return context;
+}
+
+class server {
+ public:
+  server(span<const registry_entry> registry, const char* revision) : revision_(revision) {
+    for (const registry_entry& entry : registry) {
+      description experiment(entry.describe);
+      experiment.info.stem = entry.stem;
+      if (const description* other = find(experiment.info.name)) {
+        throw usage_error(concat(other->info.stem, ".cu and ", entry.stem,
+                                 ".cu both name their "
+                                 "experiment '",
+                                 experiment.info.name, "'"));
+      }
+      experiments_.push_back(std::move(experiment));
+    }
+  }
+
+  message answer(const message& request) {
+    message response{.kind = request.kind};
+    if (request.kind == message_kind::catalog) {
+      for (const description& each : experiments_) response.catalog.push_back(each.info);
+    } else if (request.kind == message_kind::context) {
+      response.context = context();
+    } else if (request.work && request.options) {
+      run(*request.work, *request.options);
+      response.kind = message_kind::done;
+    }
+    return response;
+  }
+
+ private:
+  const description* find(const std::string& name) const {
+    const auto found = std::ranges::find_if(
+        experiments_, [&](const description& each) { return each.info.name == name; });
+    return found != experiments_.end() ? &*found : nullptr;
+  }
+
+  const run_context& context() {
+    if (!context_) {
+      context_ = open_device();
+      context_->revision = revision_;
+      if (!experiments_.empty()) context_->compiler = experiments_.front().entry.compiler;
+    }
+    return *context_;
+  }
+
+  void run(const job& work, const job_options& options) {
+    const description* experiment = find(work.experiment);
+    if (experiment == nullptr) throw error("the experiment was removed while the sweep ran");
+    const std::string& uuid = context().device.uuid;
+    const job_listener listener{
+        .begin =
+            [](const std::vector<std::size_t>& cases, const char* step) {
+              reply({.kind = message_kind::begin, .text = step, .cases = cases});
+            },
+        .finish =
+            [&](std::size_t index, case_record record) {
+              record.device_uuid = uuid;
+              reply({.kind = message_kind::result, .cases = {index}, .record = record});
+            }};
+    run_job(*experiment, work, options, listener);
+  }
+
+  const char* revision_;
+  std::vector<description> experiments_;
+  std::optional<run_context> context_;
+};
+
+}  // namespace
+
+int serve(const registry_entry* entries, std::size_t count, const char* revision) {
+  struct stat about{};
+  if (fstat(worker_descriptor, &about) != 0 || !S_ISSOCK(about.st_mode)) {
+    write_all(STDERR_FILENO, "This program is started by the 'cuvette' command.\n");
+    return 2;
+  }
+  serve_only_the_parent();
+  // By lines, so that what a kernel printed before it crashed is not lost.
+  static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
+  try {
+    server experiments({entries, count}, revision);
+    do {
+      while (const std::optional<message> request = parent().next()) {
+        if (request->kind == message_kind::quit) return 0;
+        reply(experiments.answer(*request));
+      }
+    } while (parent().receive());
+  } catch (...) {
+    const auto [state, cause] = current_failure();
+    fail(state, cause);
+  }
+  return 1;
+}
+
+}  // namespace cuvette::detail
+
+// Replaces the C library's, so that the case's record has the condition and not just "SIGABRT".
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-*)
+extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
+                              const char* /*function*/) noexcept {
+  using namespace cuvette::detail;
+  const std::string_view path = file;
+  fail(cuvette::status::crashed,
+       concat("assert(", condition, ") failed at ", path.substr(path.rfind('/') + 1), ':', line));
+}

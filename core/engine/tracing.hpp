@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/case_list.hpp"
+#include "engine/lazy_data.hpp"
+
+namespace cuvette::detail {
+
+/// Gives each open case of a problem that has been set up the traces of its launches. Nothing is
+/// verified, since only a few blocks run.
+void trace_cases(const problem& live, lazy_data& data, case_list& cases);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,101 @@
+#include "engine/verify/fill.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "experiment/scalars.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+void read_elements(const buffer_spec& spec, void* data, std::size_t begin, std::size_t end) {
+  std::ifstream file(spec.file, std::ios::binary);
+  if (!file) throw error(system_failure("read", spec.file));
+  const auto offset = static_cast<std::streamoff>(begin * spec.element_size);
+  const auto bytes = static_cast<std::streamsize>((end - begin) * spec.element_size);
+  if (!file.seekg(offset).read(static_cast<char*>(data) + offset, bytes)) {
+    throw error(concat("'", spec.file, "' is too short for '", spec.name, "', which needs ",
+                       spec.count * spec.element_size, " bytes"));
+  }
+}
+
+template <class T, class Convert>
+void generate(void* data, std::size_t begin, std::size_t end, std::uint64_t key, Convert convert) {
+  parallel_for(end - begin, [=](std::size_t from, std::size_t to) {
+    for (std::size_t i = begin + from; i < begin + to; ++i) {
+      static_cast<T*>(data)[i] = convert(random_bits(key, i));
+    }
+  });
+}
+
+template <class T>
+void generate_reals(const buffer_spec& spec, void* data, std::size_t begin, std::size_t end,
+                    std::uint64_t key) {
+  const double low = spec.has_range ? spec.low : -1;
+  const double high = spec.has_range ? spec.high : 1;
+  generate<T>(data, begin, end, key, [=](std::uint64_t bits) {
+    const double unit = static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
+    const auto value = static_cast<T>(low + unit * (high - low));
+    return static_cast<double>(value) < high ? value
+                                             : static_cast<T>(low);  // rounding can reach it
+  });
+}
+
+template <class T>
+void generate_integers(const buffer_spec& spec, void* data, std::size_t begin, std::size_t end,
+                       std::uint64_t key) {
+  // Signed values stay small, because their overflow would be undefined. A width of 0 means all.
+  std::int64_t low = 0;
+  std::uint64_t width = spec.scalar.kind == number_kind::boolean ? 2 : 0;
+  if (spec.has_range) {
+    low = static_cast<std::int64_t>(std::ceil(spec.low));
+    width = static_cast<std::uint64_t>(std::max(std::ceil(spec.high) - std::ceil(spec.low), 1.0));
+  } else if (spec.scalar.kind == number_kind::signed_integer && sizeof(T) > 1) {
+    low = -1000;
+    width = 2000;
+  }
+  generate<T>(data, begin, end, key, [=](std::uint64_t bits) {
+    return static_cast<T>(width == 0 ? bits : low + (static_cast<__uint128_t>(bits) * width >> 64));
+  });
+}
+
+}  // namespace
+
+void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t begin,
+          std::size_t end) {
+  if (spec.fill) {
+    spec.fill(data, begin, end);  // on one thread, since the author's function may have state
+    return;
+  }
+  if (spec.file != nullptr) {
+    read_elements(spec, data, begin, end);
+    return;
+  }
+  if (spec.scalar.kind == number_kind::opaque) {
+    throw error(concat("'", spec.name,
+                       "' holds structs, which cannot be filled at random; give it "
+                       "a function of the index"));
+  }
+  if (spec.has_range && !(spec.low < spec.high && std::isfinite(spec.high - spec.low))) {
+    throw error(concat("the range of '", spec.name, "' must be finite, with low below high"));
+  }
+  const std::uint64_t key = mix(seed) ^ hash_text(spec.name);
+  const std::size_t lanes = spec.element_size / spec.scalar.size;
+  if (is_real(spec.scalar)) {
+    visit_real(spec.scalar,
+               [&]<class T>(T) { generate_reals<T>(spec, data, begin * lanes, end * lanes, key); });
+  } else {
+    visit_bits(spec.scalar, [&]<class T>(T) {
+      generate_integers<T>(spec, data, begin * lanes, end * lanes, key);
+    });
+  }
+}
+
+}  // namespace cuvette::detail

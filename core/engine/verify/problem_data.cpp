@@ -1,0 +1,251 @@
+#include "engine/verify/problem_data.hpp"
+
+#include <cuvette/device.hpp>
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "device/instruments.hpp"
+#include "engine/verify/fill.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+// A reference that runs well past its buffer faults, rather than corrupt another.
+constexpr std::size_t host_margin = std::size_t{2} << 20;
+
+void require_fit(double needed, std::size_t free, const char* memory) {
+  if (needed <= static_cast<double>(free)) return;
+  throw launch_error(concat("the data needs ", format_bytes(needed), " of ", memory,
+                            " memory, but only ", format_bytes(static_cast<double>(free)),
+                            " are free"));
+}
+
+}  // namespace
+
+problem_data::buffer::buffer(const buffer_spec& spec)
+    : info(spec),
+      own_comparison(spec.compare),
+      any_order(spec.any_order),
+      initial(info.bytes(), host_margin),
+      expected(info.bytes(), host_margin),
+      got(info.bytes(), host_margin) {
+  if (spec.own_tolerance != nullptr) own_tolerance = *spec.own_tolerance;
+  for (const pages* each : {&initial, &expected, &got}) each->prefer_huge_pages();
+}
+
+problem_data::problem_data(const problem& source, std::uint64_t seed, stream_view on)
+    : source_(source), on_(on) {
+  source.arguments([&](std::size_t, const buffer_spec& spec) {
+    // The name seeds the data, so two inputs of one name would be equal unnoticed.
+    if (std::ranges::any_of(buffers_,
+                            [&](const buffer& each) { return each.info.name == spec.name; })) {
+      throw error(concat("two buffers are named '", spec.name, "'"));
+    }
+    return buffers_.emplace_back(spec).initial.data();
+  });
+  require_room();
+  device_args_ = source.arguments([&](std::size_t index, const buffer_spec& spec) {
+    buffer& each = matching(index, spec);
+    const std::size_t bytes = each.info.bytes();
+    std::byte* memory = each.device.emplace(each.info).data();
+    if (each.info.starts_with_data()) {
+      fill(spec, seed, each.initial.data(), 0, spec.count);
+      backend::upload(memory, each.initial.data(), bytes);
+    } else {
+      backend::fill_pattern(memory, poison, bytes, on);
+    }
+    if (!each.info.is_result()) each.accepted = {checksum(each)};
+    if (each.info.starts_with_data() && each.info.is_result()) {
+      each.pristine = allocation(backend::allocate(bytes));
+      backend::copy(each.pristine.get(), memory, bytes, on);
+    }
+    return memory;
+  });
+  on.synchronize();
+}
+
+void problem_data::require_room() const {
+  double on_device = 0;
+  double on_host = 0;
+  for (const buffer& each : buffers_) {
+    const auto bytes = static_cast<double>(each.info.bytes());
+    on_device += each.info.starts_with_data() && each.info.is_result() ? 2 * bytes : bytes;
+    on_host += (each.info.starts_with_data() ? bytes : 0) + (each.info.is_result() ? 2 * bytes : 0);
+  }
+  constexpr double never_a_concern = 64 << 20;  // asking costs more than a small case
+  if (on_device < never_a_concern) return;
+  if (device().emulated) {
+    require_fit(on_device + on_host, backend::free_memory(), "host");
+  } else {
+    require_fit(on_device, backend::free_memory(), "device");
+    require_fit(on_host, available_host_memory(), "host");
+  }
+}
+
+problem_data::buffer& problem_data::matching(std::size_t index, const buffer_spec& spec) {
+  if (index >= buffers_.size() || buffers_[index].info.name != spec.name ||
+      buffers_[index].info.bytes() != spec.count * spec.element_size) {
+    throw error("arguments() must describe the same buffers each time that it is called");
+  }
+  return buffers_[index];
+}
+
+std::string problem_data::compute_reference() {
+  const hooks_entry& hooks = source_.hooks();
+  poison_is_ambiguous_ = hooks.check != nullptr;  // which may be blind to NaN
+  if (hooks.reference == nullptr) return "";
+
+  tolerance_inputs inputs{.operations = 0, .input_magnitude = 0, .chosen = {}};
+  const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
+    buffer& each = matching(index, spec);
+    if (each.info.starts_with_data()) {
+      inputs.operations += static_cast<double>(each.info.scalars());
+      inputs.input_magnitude =
+          std::max(inputs.input_magnitude, typical_magnitude(each.info, each.initial.data()));
+    }
+    if (!each.info.is_result()) return each.initial.data();
+    repeat_pattern(each.expected.data(), poison,
+                   each.info.bytes());  // faults pages in, in parallel
+    if (each.info.starts_with_data()) {
+      std::memcpy(each.expected.data(), each.initial.data(), each.info.bytes());
+    }
+    return each.expected.data();
+  });
+  hooks.reference(source_.self(), args.get());
+  inputs.operations = std::max(inputs.operations, source_.flops(device_args()));
+  if (hooks.tolerance != nullptr) inputs.chosen = hooks.tolerance(source_.self(), args.get());
+
+  for (buffer& each : buffers_) {
+    if (!each.info.is_result()) continue;
+    poison_is_ambiguous_ |= each.own_comparison;
+    if (each.own_comparison) continue;
+    const std::byte* expected = each.expected.data();
+    each.allowed = each.own_tolerance.value_or(choose_tolerance(each.info, expected, inputs));
+    std::string flaw = find_flaw_in_reference(each.info, expected, each.allowed);
+    if (!flaw.empty()) return flaw;
+    if (each.any_order) sort_elements(each.info, each.expected.data());
+    each.accepted = {host_checksum(expected, each.info.bytes())};
+    poison_is_ambiguous_ |= !each.info.starts_with_data() && contains_poison(each.info, expected);
+  }
+  return "";
+}
+
+bool problem_data::verifiable() const {
+  const auto holds_results = [](const buffer& each) {
+    return each.info.is_result() && each.info.count > 0;
+  };
+  return source_.hooks().check != nullptr ||
+         (source_.hooks().reference != nullptr && std::ranges::any_of(buffers_, holds_results));
+}
+
+double problem_data::least_bytes_moved() const {
+  double bytes = 0;
+  for (const buffer& each : buffers_) bytes += each.info.least_traffic();
+  return bytes;
+}
+
+std::vector<std::uint64_t> problem_data::poisons() const {
+  if (poison_is_ambiguous_) return {poison, ~poison};
+  return {poison};
+}
+
+void problem_data::restore() {
+  for (const buffer& each : buffers_) {
+    if (each.info.is_result() && each.pristine.get() != nullptr) {
+      backend::copy(each.device->data(), each.pristine.get(), each.info.bytes(), on_);
+    }
+  }
+}
+
+void problem_data::keep_scratch() {
+  for (buffer& each : buffers_) {
+    if (each.info.role != buffer_role::scratch || each.accepted.contains(checksum(each))) continue;
+    each.pristine = allocation(backend::allocate(each.info.bytes()));
+    backend::copy(each.pristine.get(), each.device->data(), each.info.bytes(), on_);
+  }
+}
+
+void problem_data::reset_scratch() {
+  for (const buffer& each : buffers_) {
+    if (each.info.role != buffer_role::scratch) continue;
+    if (each.pristine.get() != nullptr) {
+      backend::copy(each.device->data(), each.pristine.get(), each.info.bytes(), on_);
+    } else {
+      backend::fill_pattern(each.device->data(), poison, each.info.bytes(), on_);
+    }
+  }
+}
+
+void problem_data::poison_outputs(std::uint64_t pattern) {
+  for (const buffer& each : buffers_) {
+    if (each.info.role == buffer_role::output) {
+      backend::fill_pattern(each.device->data(), pattern, each.info.bytes(), on_);
+    }
+  }
+}
+
+std::uint64_t problem_data::checksum(const buffer& each) const {
+  return backend::checksum(each.device->data(), each.info.bytes(), on_);
+}
+
+std::string problem_data::inspect_inputs_and_guards() {
+  std::string first;
+  for (buffer& each : buffers_) {
+    std::string problem = each.device->inspect_guards(each.info);
+    if (each.info.role == buffer_role::input && !each.accepted.contains(checksum(each))) {
+      backend::download(each.got.data(), each.device->data(), each.info.bytes());
+      backend::upload(each.device->data(), each.initial.data(), each.info.bytes());
+      problem = find_changed_input(each.info, each.got.data(), each.initial.data());
+    }
+    if (first.empty()) first = problem;
+  }
+  return first;
+}
+
+std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
+  buffer& each = buffers_[index];
+  backend::download(each.got.data(), each.device->data(), each.info.bytes());
+  if (each.own_comparison) {
+    bool equal = false;
+    source_.arguments([&](std::size_t other, const buffer_spec& spec) {
+      if (other == index) equal = spec.compare(each.got.data(), each.expected.data());
+      return matching(other, spec).initial.data();
+    });
+    return equal ? "" : concat("'", each.info.name, "' fails its own comparison");
+  }
+  if (each.any_order) sort_elements(each.info, each.got.data());
+  const std::string problem =
+      find_mismatch(each.info, each.got.data(), each.expected.data(), each.allowed,
+                    each.info.starts_with_data() ? std::nullopt : std::optional(pattern));
+  return each.any_order && !problem.empty() ? "after sorting, " + problem : problem;
+}
+
+std::string problem_data::inspect_results(std::uint64_t pattern) {
+  if (!verifiable()) return "";
+  const hooks_entry& hooks = source_.hooks();
+  for (std::size_t index = 0; index < buffers_.size(); ++index) {
+    buffer& each = buffers_[index];
+    if (!each.info.is_result() || hooks.reference == nullptr) continue;
+    const std::uint64_t sum = checksum(each);
+    if (each.accepted.contains(sum)) continue;
+    std::string problem = compare(index, pattern);
+    if (!problem.empty()) return problem;
+    each.accepted.insert(sum);
+  }
+  // Its answer is never kept, since it may look at more than the buffers.
+  if (hooks.check == nullptr) return "";
+  const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
+    buffer& each = matching(index, spec);
+    if (!each.info.is_result()) return each.initial.data();
+    backend::download(each.got.data(), each.device->data(), each.info.bytes());
+    return each.got.data();
+  });
+  return hooks.check(source_.self(), args.get()) ? "" : "check() returned false";
+}
+
+}  // namespace cuvette::detail

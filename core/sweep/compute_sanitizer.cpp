@@ -1,0 +1,142 @@
+#include "sweep/compute_sanitizer.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <span>
+
+#include "base/scratch_folder.hpp"
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+/// One tool's pass over single-case jobs.
+class sanitizer_pass {
+ public:
+  sanitizer_pass(const plan& sweep, worker_command wrapped, const std::string& tool,
+                 const dispatch_options& options, const dispatch_listener& listener)
+      : sweep_(sweep),
+        wrapped_(std::move(wrapped)),
+        tool_(tool),
+        options_(options),
+        listener_(listener) {
+    // Cuvette's own probing makes calls that fail on purpose; %p keeps a log for each worker.
+    auto& words = wrapped_.start.words;
+    words.insert(words.begin(), {find_compute_sanitizer().value_or("compute-sanitizer"), "--tool",
+                                 tool, "--report-api-errors", "no", "--show-backtrace", "device",
+                                 "--print-limit", "4", "--log-file", logs_.file("%p.log")});
+    wrapped_.start.environment.emplace_back("CUVETTE_UNDER_SANITIZER=1");
+  }
+
+  /// The log is complete only when the process ends, and names no case. So all cases run at once,
+  /// and only if something is reported are they halved until it is clear whose it is.
+  void run(std::span<const job> jobs, std::vector<case_record>& records) {
+    std::vector<case_record> found;
+    std::vector<station> stations(1);
+    stations[0].command = wrapped_;
+    dispatch(sweep_, {jobs.begin(), jobs.end()}, stations, options_,
+             {[&](case_record record) { found.push_back(std::move(record)); }, listener_.notice,
+              listener_.tick});
+    if (stations[0].current) stations[0].current->quit();
+
+    const std::string report = first_sanitizer_report(take_logs());
+    if (!report.empty() && jobs.size() > 1) {
+      run(jobs.first(jobs.size() / 2), records);
+      run(jobs.subspan(jobs.size() / 2), records);
+      return;
+    }
+    if (!report.empty()) {
+      found.at(0).state = status::wrong;
+      found[0].message = concat("compute-sanitizer ", tool_, ": ", report);
+    }
+    records.insert(records.end(), found.begin(), found.end());
+  }
+
+ private:
+  std::string take_logs() const {
+    std::string text;
+    for (const auto& log : std::filesystem::directory_iterator(logs_.path())) {
+      text += read_file(log.path());
+      std::filesystem::remove(log);
+    }
+    if (text.find("Device not supported") != std::string::npos) {
+      throw usage_error("compute-sanitizer does not support this GPU; use --sanitizer none");
+    }
+    return text;
+  }
+
+  const plan& sweep_;
+  worker_command wrapped_;
+  const std::string& tool_;
+  const dispatch_options& options_;
+  const dispatch_listener& listener_;
+  scratch_folder logs_;
+};
+
+/// A case is reported when a tool fails it, or the last one passes it.
+void run_tools(const plan& sweep, std::vector<job> jobs, const worker_command& plain,
+               const std::vector<std::string>& tools, const dispatch_options& options,
+               const dispatch_listener& listener) {
+  for (const std::string& tool : tools) {
+    if (jobs.empty()) return;
+    std::vector<case_record> records;  // in the order of the jobs
+    sanitizer_pass(sweep, plain, tool, options, listener).run(jobs, records);
+    std::vector<job> passed;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+      if (failed(records.at(i).state) || &tool == &tools.back()) {
+        listener.result(std::move(records[i]));
+      } else {
+        passed.push_back(jobs[i]);
+      }
+    }
+    jobs = std::move(passed);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> find_compute_sanitizer() {
+  if (auto found = find_program("compute-sanitizer")) return found;
+  const char* usual = "/usr/local/cuda/bin/compute-sanitizer";
+  return access(usual, X_OK) == 0 ? std::optional<std::string>(usual) : std::nullopt;
+}
+
+std::string first_sanitizer_report(const std::string& log) {
+  constexpr std::string_view prefix = "=========";
+  constexpr std::size_t most_lines = 4;
+  std::vector<std::string> lines;
+  for (const std::string& raw : split(log, '\n')) {
+    if (!raw.starts_with(prefix)) continue;
+    const std::string_view line = trim(std::string_view(raw).substr(prefix.size()));
+    const bool no_report = line.empty() || line == "COMPUTE-SANITIZER" ||
+                           line.find("SUMMARY:") != std::string_view::npos ||
+                           line.find("Target application") != std::string_view::npos ||
+                           line.starts_with("Error: process didn't terminate") ||
+                           line.starts_with("The application may have hit an error");
+    if (!no_report) lines.emplace_back(line);
+    if (!lines.empty() && (no_report || lines.size() == most_lines)) break;
+  }
+  return join(lines, " ");
+}
+
+void dispatch_under_sanitizer(const plan& sweep, const worker_command& plain,
+                              const std::vector<std::string>& tools,
+                              const dispatch_options& options, const dispatch_listener& listener) {
+  // A tool takes seconds to start, and an interruption loses the batch at hand.
+  constexpr std::size_t batch_size = 64;
+  std::vector<job> batch;
+  for (const job& work : sweep.jobs()) {
+    for (const case_request& each : work.cases) {
+      batch.push_back({work.experiment, work.params, {each}});
+      if (batch.size() < batch_size) continue;
+      run_tools(sweep, std::exchange(batch, {}), plain, tools, options, listener);
+    }
+  }
+  run_tools(sweep, std::move(batch), plain, tools, options, listener);
+}
+
+}  // namespace cuvette::detail

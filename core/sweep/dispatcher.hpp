@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "cases/plan.hpp"
+#include "sweep/worker_process.hpp"
+
+namespace cuvette::detail {
+
+/// A place for one worker at a time: a device, and how to start a worker on it.
+struct station {
+  worker_command command;
+  std::unique_ptr<worker> current;
+};
+
+struct dispatch_options {
+  job_options job;
+  double timeout_seconds = 60;  ///< for one step: a hook, the reference, or a batch of launches
+};
+
+struct dispatch_listener {
+  std::function<void(case_record)> result;
+  std::function<void(const std::string&)> notice = [](const std::string&) {};
+  std::function<void()> tick = [] {};  ///< several times a second
+};
+
+/// Runs jobs on the stations' workers, each job whole on one of them. When a worker dies or hangs,
+/// the cases to blame get that as their result, and the others go to a new worker.
+void dispatch(const plan& sweep, const std::vector<job>& jobs, std::vector<station>& stations,
+              const dispatch_options& options, const dispatch_listener& listener);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,31 @@
+configure_file(
+  input: 'config.hpp.in',
+  output: 'config.hpp',
+  configuration: {
+    'version': meson.project_version(),
+    'has_gpu': has_gpu.to_string(),
+    'support_from_bin': fs.relative_to(
+      get_option('prefix') / support_folder,
+      get_option('prefix') / get_option('bindir'),
+    ),
+    'support_in_build': meson.project_build_root() / 'apps',
+    'support_installed': get_option('prefix') / support_folder,
+  },
+)
+config = declare_dependency(include_directories: include_directories('.'))
+
+sweep_library = static_library(
+  'cuvette-sweep',
+  'build_cache.cpp',
+  'compute_sanitizer.cpp',
+  'dispatcher.cpp',
+  'interruption.cpp',
+  'programs.cpp',
+  'resume.cpp',
+  'run_case.cpp',
+  'slurm.cpp',
+  'worker_pool.cpp',
+  'worker_process.cpp',
+  dependencies: json,
+  kwargs: library_options,
+)

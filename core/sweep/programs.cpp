@@ -1,0 +1,54 @@
+#include "sweep/programs.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <unistd.h>
+
+#include <array>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "config.hpp"
+#include "sweep/build_cache.hpp"
+
+namespace cuvette::detail {
+namespace fs = std::filesystem;
+
+const char* to_string(flavor value) {
+  constexpr std::array names{"cpu", "check", "gpu"};
+  return names.at(static_cast<std::size_t>(value));
+}
+
+std::string support_folder() {
+  // Relative to the running program, so that a build tree or an installation can be moved.
+  const fs::path here = program_folder();
+  for (const fs::path& folder : {here, here / config::support_from_bin, here / "../apps"}) {
+    if (fs::exists(folder / "build-worker")) return fs::canonical(folder);
+  }
+  for (const char* folder : {config::support_in_build, config::support_installed}) {
+    if (fs::exists(fs::path(folder) / "build-worker")) return folder;
+  }
+  throw usage_error(concat("cannot find Cuvette's workers from '", here.string(), "'"));
+}
+
+bool has_gpu_support() { return config::has_gpu; }
+
+std::string worker_program(const sources& from, flavor which) {
+  if (!from.files.empty()) return cached_worker(from, which);
+  const std::string suite = from.suite.empty() ? environment("CUVETTE_SUITE") : from.suite;
+  const std::string name = concat(suite.empty() ? "worker" : suite, '-', to_string(which));
+  // scripts/run sets this, so that a first run waits only for the builds that it uses.
+  if (const std::string builder = environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
+    command build{.words = {builder, "apps/" + name},
+                  .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
+    if (from.optional) build.silence();
+    if (process(build).wait() != 0) throw usage_error("the experiments did not compile");
+  }
+  std::string path = fs::path(support_folder()) / name;
+  if (!fs::exists(path)) throw usage_error(concat("'", path, "' has not been built"));
+  return path;
+}
+
+}  // namespace cuvette::detail

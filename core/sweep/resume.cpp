@@ -1,0 +1,35 @@
+#include "sweep/resume.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "results/file.hpp"
+#include "results/merge.hpp"
+
+namespace cuvette::detail {
+
+void resume(const std::string& path, results& current, plan& sweep) {
+  if (path.empty() || is_stream(path)) throw usage_error("--resume needs --json with a file");
+  if (!std::filesystem::exists(path)) return;
+  results earlier = recover_results(path);
+  const auto shard_of = [](const run_context& context) {
+    const shard_record shard = context.shard.value_or(shard_record{});
+    return concat(shard.index, '/', shard.count, shard.sweep);
+  };
+  std::string difference = first_difference(earlier.context, current.context);
+  if (difference.empty() && shard_of(earlier.context) != shard_of(current.context)) {
+    difference = "it is another shard, or of another sweep";
+  }
+  if (!difference.empty()) {
+    throw usage_error(concat("cannot resume '", path, "': ", difference));
+  }
+  std::set<std::string> finished;
+  for (const case_record& record : earlier.cases) finished.insert(case_key(record));
+  sweep.remove_cases(finished);
+  current.cases = std::move(earlier.cases);
+  current.context.started = earlier.context.started;
+}
+
+}  // namespace cuvette::detail

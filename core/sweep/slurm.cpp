@@ -1,0 +1,118 @@
+#include "sweep/slurm.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+namespace fs = std::filesystem;
+using words = std::vector<std::string>;
+
+/// Whether `word` is this option, alone or with its value attached.
+bool is_option(const std::string& word, std::string_view letter, std::string_view name) {
+  return word == name || word.starts_with(concat(name, '=')) ||
+         (!letter.empty() && word.starts_with(letter));
+}
+
+/// The options that say where and for whom a job runs. The merge needs no GPU, so it gets no more.
+words placement(const words& arguments) {
+  constexpr std::pair<std::string_view, std::string_view> kept[] = {
+      {"-p", "--partition"}, {"-A", "--account"},   {"-q", "--qos"}, {"-M", "--clusters"},
+      {"-t", "--time"},      {"", "--reservation"}, {"", "--wckey"}};
+  words found;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    for (const auto& [letter, name] : kept) {
+      if (!is_option(arguments[i], letter, name)) continue;
+      found.push_back(arguments[i]);
+      const bool value_follows = arguments[i] == letter || arguments[i] == name;
+      if (value_follows && i + 1 < arguments.size()) found.push_back(arguments[++i]);
+      break;
+    }
+  }
+  return found;
+}
+
+std::string script(const words& arguments, const std::string& unquoted_end) {
+  std::string text =
+      concat("#!/bin/sh\ncd ", shell_quoted(fs::current_path().string()), " || exit 2\nexec ",
+             shell_quoted(fs::read_symlink("/proc/self/exe").string()));
+  for (const std::string& word : arguments) text += ' ' + shell_quoted(word);
+  return concat(text, ' ', unquoted_end, '\n');
+}
+
+std::string sbatch(const fs::path& file, const std::string& text, words options,
+                   const words& more) {
+  write_file(file, text);
+  // Logs are named relative to the folder, since sbatch would read a % in its path as a pattern.
+  options.insert(options.begin(), {"sbatch", "--parsable", "--requeue", "--open-mode=append",
+                                   "--chdir=" + file.parent_path().string()});
+  options.insert(options.end(), more.begin(), more.end());
+  options.push_back(file);
+  const captured answer = capture({.words = options});
+  const std::string id = answer.output.substr(0, answer.output.find_first_not_of("0123456789"));
+  if (answer.status != 0 || id.empty())
+    throw usage_error(concat("sbatch refused '", file.string(), "'"));
+  return id;
+}
+
+}  // namespace
+
+bool requests_gpu(const words& sbatch_arguments) {
+  return std::ranges::any_of(sbatch_arguments, [](const std::string& word) {
+    return word.starts_with("-G") || word.find("gpu") != std::string::npos;
+  });
+}
+
+submitted_jobs submit(const submission& sweep) {
+  if (!find_program("sbatch"))
+    throw usage_error("sbatch was not found; submit from a Slurm login node");
+  for (const std::string& word : sweep.sbatch_arguments) {
+    if (is_option(word, "-a", "--array"))
+      throw usage_error("--shards sets the array; leave out " + word);
+  }
+  const fs::path folder = fs::absolute(sweep.folder);
+  if (fs::exists(folder / "task.sh")) {
+    throw usage_error(concat("'", sweep.folder, "' holds another sweep; choose a new --folder"));
+  }
+  prepare_output(folder / "task.sh");
+  prepare_output(sweep.merged);
+
+  const std::string shard = shell_quoted(folder / "shard-");
+  words run{"run"};
+  run.insert(run.end(), sweep.run_arguments.begin(), sweep.run_arguments.end());
+  submitted_jobs jobs;
+  try {
+    jobs.array =
+        sbatch(folder / "task.sh",
+               script(run, concat("--resume --shard \"$SLURM_ARRAY_TASK_ID/", sweep.shards,
+                                  "\" --json ", shard, "\"$SLURM_ARRAY_TASK_ID.json\"")),
+               {"--job-name=cuvette", concat("--array=1-", sweep.shards), "--output=shard-%a.log"},
+               sweep.sbatch_arguments);
+  } catch (const usage_error&) {
+    fs::remove(folder / "task.sh");  // so that the folder can be tried again
+    std::error_code not_empty;
+    fs::remove(folder, not_empty);
+    throw;
+  }
+  try {
+    // After any end, since a failed case fails its task, and a missing shard is worth a report.
+    jobs.merge = sbatch(
+        folder / "merge.sh", script({"merge", "-o", sweep.merged}, shard + "*.json"),
+        {"--job-name=cuvette-merge", "--dependency=afterany:" + jobs.array, "--output=merge.log"},
+        placement(sweep.sbatch_arguments));
+  } catch (const usage_error& cause) {
+    throw usage_error(concat(cause.what(), "; job ", jobs.array,
+                             " is queued, so run that script with sh "
+                             "once it has ended"));
+  }
+  return jobs;
+}
+
+}  // namespace cuvette::detail

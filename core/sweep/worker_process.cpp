@@ -1,0 +1,98 @@
+#include "sweep/worker_process.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "sweep/interruption.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+// Opening a GPU that has no persistence daemon, under a profiler, can take this long.
+constexpr double patience_seconds = 120;
+
+std::pair<descriptor, descriptor> make_sockets() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    throw error(system_failure("create", "a socket"));
+  }
+  return {descriptor(ends[0]), descriptor(ends[1])};
+}
+
+command connected(const worker_command& how, int socket) {
+  command start = how.start;
+  start.redirections.emplace_back(socket, worker_descriptor);
+  if (how.output == worker_output::to_stderr)
+    start.redirections.emplace_back(STDERR_FILENO, STDOUT_FILENO);
+  if (how.output == worker_output::discarded) start.silence();
+  return start;
+}
+
+const char* meaning(int signal) {
+  switch (signal) {
+    case SIGSEGV:
+    case SIGBUS:
+      return "illegal address, misaligned access or stack overflow";
+    case SIGABRT:
+      return "abort() was called";
+    case SIGFPE:
+      return "integer division by zero";
+    case SIGKILL:
+      return "killed, perhaps for lack of memory";
+    default:
+      return strsignal(signal);
+  }
+}
+
+}  // namespace
+
+worker::worker(const worker_command& how) : worker(how, make_sockets()) {}
+
+worker::worker(const worker_command& how, std::pair<descriptor, descriptor> sockets)
+    : link_(std::move(sockets.first)), process_(connected(how, sockets.second.get())) {}
+
+bool worker::wait_for_bytes(double seconds) {
+  pollfd readable{.fd = link_.get(), .events = POLLIN, .revents = 0};
+  for (const stopwatch watch; watch.seconds() < seconds;) {
+    throw_if_interrupted();
+    if (poll(&readable, 1, 100) > 0) return link_.receive();
+  }
+  return false;
+}
+
+message worker::ask(message_kind request) {
+  link_.send({.kind = request});
+  do {
+    if (std::optional<message> answer = link_.next()) {
+      if (answer->kind == message_kind::failure) throw error(answer->text);
+      return std::move(*answer);
+    }
+  } while (wait_for_bytes(patience_seconds));
+  throw error("the worker did not start: " + cause_of_death());
+}
+
+void worker::quit() {
+  link_.send({.kind = message_kind::quit});
+  while (wait_for_bytes(patience_seconds)) {
+  }
+  cause_of_death();
+}
+
+std::string worker::cause_of_death() {
+  constexpr double grace_seconds = 10;
+  const std::optional<int> ended = process_.wait_for(grace_seconds);
+  if (!ended) return "it stopped answering";
+  if (*ended >= 0) return concat("the process exited with status ", *ended);
+  const char* name = sigabbrev_np(-*ended);
+  return concat(meaning(-*ended), " (SIG", name != nullptr ? name : "?", ')');
+}
+
+}  // namespace cuvette::detail

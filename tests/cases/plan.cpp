@@ -1,0 +1,77 @@
+#include "cases/plan.hpp"
+
+#include <cuvette/error.hpp>
+
+#include "support/errors.hpp"
+#include "sweep/compute_sanitizer.hpp"
+#include "sweep/worker_pool.hpp"
+
+using namespace cuvette::detail;
+using cuvette::usage_error;
+using words = std::vector<std::string>;
+
+namespace {
+
+plan plan_for(const words& patterns, const words& axes = {}) {
+  const auto experiment = [](const char* name) {
+    return experiment_info{
+        .name = name,
+        .description = "",
+        .stem = name,
+        .cpu_size = 8,
+        .axes = {{.name = "n", .initial = 64, .least = 1, .most = 1 << 30}},
+        .variants = {{"baseline", {}, false, true}, {"fixed", {}, false, false}}};
+  };
+  return {{experiment("copy"), experiment("scan")}, {patterns, axes}, job_mode::run, false};
+}
+
+}  // namespace
+
+TEST_CASE("globs, variants and axes multiply into cases") {
+  CHECK(plan_for({"*"}).case_count() == 4);
+  CHECK(plan_for({"c*", "copy/baseline"}).case_count() == 2);
+  CHECK(plan_for({"*/fixed"}, {"n=1,2,3"}).case_count() == 6);
+  CHECK(plan_for({"copy"}, {"blocksize=32,64"}).case_count() == 3);
+}
+
+TEST_CASE("what names nothing is refused") {
+  check_mentions(thrown<usage_error>([] { plan_for({"cpy"}); }), "did you mean 'copy'");
+  check_mentions(thrown<usage_error>([] { plan_for({"copy/fixd"}); }), "did you mean 'fixed'");
+  check_mentions(thrown<usage_error>([] { plan_for({"copy"}, {"m=1"}); }), "unknown axis 'm'");
+  check_mentions(thrown<usage_error>([] { plan_for({"copy/fixed"}, {"blocksize=32"}); }),
+                 "no effect");
+  check_mentions(thrown<usage_error>([] { plan_for({"copy"}, {"n=1", "n=2"}); }), "twice");
+  check_mentions(thrown<usage_error>([] { plan_for({"*"}, {"n=[1:2000]", "blocksize=[1:1000]"}); }),
+                 "million");
+}
+
+TEST_CASE("shards split a sweep exactly, and keep a problem's variants together") {
+  const plan whole = plan_for({"*"}, {"n=[1:17]"});
+  const words all = whole.keys();
+  for (const std::size_t count : {1, 3, 7, 50}) {
+    std::multiset<std::string> seen;
+    for (std::size_t index = 1; index <= count; ++index) {
+      plan part = whole;
+      part.keep_shard(index, count);
+      for (const job& work : part.jobs()) CHECK(work.cases.size() == 2);
+      for (const std::string& key : part.keys()) seen.insert(key);
+    }
+    CHECK(seen == std::multiset(all.begin(), all.end()));
+  }
+}
+
+TEST_CASE("devices count among those that CUDA_VISIBLE_DEVICES leaves") {
+  CHECK(device_masks("0,2", nullptr) == words{"0", "2"});
+  CHECK(device_masks("1", "5,GPU-abc") == words{"GPU-abc"});
+  CHECK(device_masks("all", "3,1") == words{"3", "1"});
+  check_mentions(thrown<usage_error>([] { device_masks("2", "3,1"); }), "no device 2");
+  check_mentions(thrown<usage_error>([] { device_masks("0,0", nullptr); }), "twice");
+}
+
+TEST_CASE("the first report is taken from a compute-sanitizer log") {
+  CHECK(first_sanitizer_report("========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n")
+            .empty());
+  CHECK(first_sanitizer_report(
+            "========= COMPUTE-SANITIZER\n========= Invalid read\n=========   at f\n"
+            "========= \n========= Another\n") == "Invalid read at f");
+}
