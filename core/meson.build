@@ -57,6 +57,7 @@ endforeach
 
 subdir('base')
 subdir('device')
+subdir('simt')
 subdir('cpu')
 if has_gpu
   subdir('cuda')

@@ -2,7 +2,6 @@ base_library = static_library(
   'cuvette-base',
   'encoding.cpp',
   'files.cpp',
-  'float16.cpp',
   'pages.cpp',
   'parallel.cpp',
   'process.cpp',

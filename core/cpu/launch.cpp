@@ -5,12 +5,12 @@
 
 #include <mutex>
 
-#include "cpu/checker/checker.hpp"
-#include "cpu/instrumentation.hpp"
+#include "cpu/sanitizer_hooks.hpp"
 #include "cpu/scheduler.hpp"
 #include "cpu/symbols.hpp"
-#include "cpu/tracer/tracer.hpp"
 #include "device/instruments.hpp"
+#include "simt/checker/checker.hpp"
+#include "simt/tracer/tracer.hpp"
 
 /// Work is done when it is queued, so a stream holds nothing.
 struct CUstream_st {};  // NOLINT(readability-identifier-naming)

@@ -11,8 +11,8 @@
 
 #include "base/pages.hpp"
 #include "base/text.hpp"
-#include "cpu/instrumentation.hpp"
 #include "cpu/launch.hpp"
+#include "cpu/sanitizer_hooks.hpp"
 #include "cpu/symbols.hpp"
 #include "device/instruments.hpp"
 

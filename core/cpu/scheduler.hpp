@@ -9,8 +9,8 @@
 #include <string>
 
 #include "cpu/fibers.hpp"
-#include "cpu/observer.hpp"
-#include "cpu/warp.hpp"
+#include "simt/events.hpp"
+#include "simt/warp.hpp"
 
 namespace cuvette::detail::cpu {
 

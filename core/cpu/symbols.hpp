@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cpu/observer.hpp"
+#include "simt/events.hpp"
 
 // What the running program's own file says about its code and variables.
 namespace cuvette::detail::cpu {

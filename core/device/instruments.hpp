@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "base/launch_trace.hpp"
 #include "device/limits.hpp"
+#include "results/launch_trace.hpp"
 
 // The part of the backend interface that only the experiment engine uses.
 namespace cuvette::detail::backend {

@@ -3,6 +3,7 @@ device_library = static_library(
   'buffer.cpp',
   'cells.cpp',
   'field_layout.cpp',
+  'float16.cpp',
   'limits.cpp',
   'texture.cpp',
   kwargs: library_options,

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "base/launch_trace.hpp"
+#include "results/launch_trace.hpp"
 
 // The content of a results file, which docs/files.md describes field by field.
 namespace cuvette::detail {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cpu/observer.hpp"
+#include "simt/events.hpp"
 
 namespace cuvette::detail::cpu {
 

@@ -1,4 +1,4 @@
-#include "cpu/tracer/tracer.hpp"
+#include "simt/tracer/tracer.hpp"
 
 #include <cuvette/error.hpp>
 

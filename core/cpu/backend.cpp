@@ -3,7 +3,7 @@
 #include "base/pages.hpp"
 #include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
-#include "cpu/instrumentation.hpp"
+#include "cpu/sanitizer_hooks.hpp"
 
 namespace cuvette::detail::backend {
 

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "base/launch_trace.hpp"
-#include "cpu/tracer/requests.hpp"
+#include "results/launch_trace.hpp"
+#include "simt/tracer/requests.hpp"
 
 namespace cuvette::detail::cpu {
 

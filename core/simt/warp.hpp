@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "cpu/observer.hpp"
+#include "simt/events.hpp"
 
 namespace cuvette::detail::cpu {
 

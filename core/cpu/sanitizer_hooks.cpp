@@ -1,7 +1,7 @@
 // The calls that -fsanitize=thread,alignment puts into code. The program is linked without the
 // sanitizers' own runtimes, which know nothing of blocks and warps.
 
-#include "cpu/instrumentation.hpp"
+#include "cpu/sanitizer_hooks.hpp"
 
 #include <cstring>
 

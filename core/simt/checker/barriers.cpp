@@ -1,4 +1,4 @@
-#include "cpu/checker/barriers.hpp"
+#include "simt/checker/barriers.hpp"
 
 #include <cuvette/error.hpp>
 

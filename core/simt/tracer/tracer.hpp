@@ -4,9 +4,9 @@
 #include <set>
 #include <unordered_set>
 
-#include "cpu/tracer/footprint.hpp"
-#include "cpu/tracer/load_chain.hpp"
 #include "device/instruments.hpp"
+#include "simt/tracer/footprint.hpp"
+#include "simt/tracer/load_chain.hpp"
 
 namespace cuvette::detail::cpu {
 

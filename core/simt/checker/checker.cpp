@@ -1,4 +1,4 @@
-#include "cpu/checker/checker.hpp"
+#include "simt/checker/checker.hpp"
 
 #include <cuvette/error.hpp>
 

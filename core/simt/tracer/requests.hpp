@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cpu/memory.hpp"
-#include "cpu/observer.hpp"
+#include "simt/events.hpp"
 
 namespace cuvette::detail::cpu {
 

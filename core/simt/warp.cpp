@@ -1,4 +1,4 @@
-#include "cpu/warp.hpp"
+#include "simt/warp.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cpu/checker/ordering.hpp"
+#include "simt/checker/ordering.hpp"
 
 namespace cuvette::detail::cpu {
 

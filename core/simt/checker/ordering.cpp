@@ -1,8 +1,8 @@
-#include "cpu/checker/ordering.hpp"
+#include "simt/checker/ordering.hpp"
 
 #include <algorithm>
 
-#include "cpu/warp.hpp"
+#include "simt/warp.hpp"
 
 namespace cuvette::detail::cpu {
 

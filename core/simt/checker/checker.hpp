@@ -4,10 +4,10 @@
 #include <set>
 #include <string>
 
-#include "cpu/checker/barriers.hpp"
-#include "cpu/checker/shadow.hpp"
 #include "cpu/memory.hpp"
 #include "cpu/symbols.hpp"
+#include "simt/checker/barriers.hpp"
+#include "simt/checker/shadow.hpp"
 
 namespace cuvette::detail::cpu {
 

@@ -1,4 +1,4 @@
-#include "cpu/tracer/footprint.hpp"
+#include "simt/tracer/footprint.hpp"
 
 #include <algorithm>
 #include <bit>
