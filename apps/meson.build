@@ -83,6 +83,7 @@ cuvette = executable(
   link_with: [report_library, model_library, sweep_library, cases_library, results_library, base_library],
   dependencies: [
     config,
+    fmt,
     dependency('CLI11', version: '>=2.1', include_type: 'system'),
     dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   ],

@@ -1,5 +1,10 @@
 system_libraries = [dependency('threads'), dependency('dl')]
 json = dependency('nlohmann_json', version: '>=3.10', include_type: 'system')
+encodings = dependency('RapidJSON', include_type: 'system')
+
+# Its headers alone: base/format.cpp compiles the rest.
+fmt = dependency('fmt', version: '>=8', include_type: 'system')
+fmt = fmt.partial_dependency(compile_args: true, includes: true)
 
 # Static, so that a worker runs on a GPU host that has no Boost.
 fibers = dependency('boost', modules: ['context'], static: true, required: false)
@@ -32,6 +37,7 @@ install_subdir('cpu/include', install_dir: get_option('includedir') / 'cuvette-c
 
 library_options = {
   'include_directories': [internal, public],
+  'dependencies': fmt,
   'override_options': cpp20,
   'install': true,
 }

@@ -5,7 +5,7 @@ test_options = {
   'build_by_default': false,
 }
 test_main = static_library('test-main', 'support/main.cpp', dependencies: doctest, kwargs: test_options)
-doctest_with_main = declare_dependency(link_with: test_main, dependencies: doctest)
+doctest_with_main = declare_dependency(link_with: test_main, dependencies: [doctest, fmt])
 
 subdir('experiments')
 if meson.is_subproject()

@@ -28,7 +28,7 @@ int measure_machine(calibrate_request& request) {
   const std::string name =
       machine_name(request.name.empty() ? lab.context.device.name : request.name);
   if (request.output.json.empty())
-    request.output.json = concat(machine_folders().front(), '/', name, ".json");
+    request.output.json = fmt::format("{}/{}.json", machine_folders().front(), name);
   request.output.prepare();
 
   std::set<std::string> warnings;
@@ -41,7 +41,7 @@ int measure_machine(calibrate_request& request) {
         for (const std::string& warning : result.warnings) {
           const bool expected = warning.starts_with("above the DRAM peak");
           if (!expected && warnings.insert(warning).second)
-            log::warning(concat(title(result), ": ", warning));
+            log::warning(fmt::format("{}: {}", title(result), warning));
         }
         return result;
       });
@@ -50,10 +50,10 @@ int measure_machine(calibrate_request& request) {
   write_file(request.output.json, to_json(profile));
 
   const bool aside = request.output.uses_standard_output();
-  print(concat(printable(profile.device.name), "\n\n",
-               profile_table(profile).to_text(print_in_colour(aside))),
+  print(fmt::format("{}\n\n{}", printable(profile.device.name),
+                    profile_table(profile).to_text(print_in_colour(aside))),
         aside);
-  if (!aside) log::info(concat("the profile is in '", request.output.json, "'"));
+  if (!aside) log::info(fmt::format("the profile is in '{}'", request.output.json));
   return 0;
 }
 

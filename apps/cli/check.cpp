@@ -18,8 +18,8 @@ std::vector<std::string> sanitizer_tools(const std::string& choice) {
   std::vector<std::string> tools = detail::split(choice, ',');
   for (const std::string& tool : tools) {
     if (std::ranges::find(known, tool) == known.end()) {
-      throw usage_error(detail::concat("--sanitizer: '", tool, "' is none of auto, none, ",
-                                       detail::join(known, ", ")));
+      throw usage_error(fmt::format("--sanitizer: '{}' is none of auto, none, {}", tool,
+                                    detail::join(known, ", ")));
     }
   }
   if (!installed) throw usage_error("--sanitizer: compute-sanitizer is not installed");

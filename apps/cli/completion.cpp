@@ -4,8 +4,6 @@
 namespace cuvette::cli {
 namespace {
 
-using detail::concat;
-
 constexpr const char* function = R"script(_cuvette() {
   local word=${COMP_WORDS[COMP_CWORD]} candidates=() names=false candidate
   case $((COMP_CWORD > 1)):${COMP_WORDS[1]} in
@@ -40,16 +38,16 @@ std::string script(const std::vector<subcommand>& all) {
         if (what.value.empty()) continue;
         const bool lists_choices =
             what.value.front() >= 'a' && what.value.find('|') != std::string::npos;
-        values.insert(
-            concat("      ", detail::replace_all(what.names, ",", " | "), ") candidates=(",
-                   lists_choices ? detail::replace_all(what.value, "|", " ") : "", ") ;;\n"));
+        values.insert(fmt::format("      {}) candidates=({}) ;;\n",
+                                  detail::replace_all(what.names, ",", " | "),
+                                  lists_choices ? detail::replace_all(what.value, "|", " ") : ""));
       }
     }
     names += each.name + ' ';
-    branches += concat("    1:", each.name, ") candidates=(", flags, ')',
-                       takes_experiments ? " names=true" : "", " ;;\n");
+    branches += fmt::format("    1:{}) candidates=({}){} ;;\n", each.name, flags,
+                            takes_experiments ? " names=true" : "");
   }
-  branches += concat("    0:*) candidates=(", names, "--help --version) ;;\n");
+  branches += fmt::format("    0:*) candidates=({}--help --version) ;;\n", names);
   return detail::replace_all(detail::replace_all(function, "@SUBCOMMANDS@", branches), "@VALUES@",
                              detail::join({values.begin(), values.end()}, ""));
 }

@@ -24,7 +24,7 @@ std::string axes_text(const experiment_info& experiment) {
     std::vector<std::string> texts;
     for (const axis_value& value : values)
       texts.push_back(to_string(axis_values{{"", value}}).substr(1));
-    parts.push_back(concat(name, '=', join(texts, ",")));
+    parts.push_back(fmt::format("{}={}", name, join(texts, ",")));
   }
   return join(parts, " ");
 }
@@ -55,11 +55,11 @@ int list(sweep_options& options, bool names_only) {
       text += printable(each.name) + '\n';
       continue;
     }
-    text +=
-        concat(paint(each.name, tone::good, coloured), each.description.empty() ? "" : ": ",
-               printable(each.description), "\n  variants: ", printable(variants_text(each)), '\n');
+    text += fmt::format("{}{}{}\n  variants: {}\n", paint(each.name, tone::good, coloured),
+                        each.description.empty() ? "" : ": ", printable(each.description),
+                        printable(variants_text(each)));
     if (const std::string axes = axes_text(each); !axes.empty())
-      text += concat("  axes:     ", axes, '\n');
+      text += fmt::format("  axes:     {}\n", axes);
   }
   print(text);
   return 0;

@@ -26,7 +26,7 @@ std::vector<double> wanted_sizes(const std::vector<std::string>& axes) {
   for (const std::string& text : axes) {
     const axis_option option(text);
     if (option.name() != size_axis)
-      throw usage_error(concat("-a '", text, "': a model predicts along n alone"));
+      throw usage_error(fmt::format("-a '{}': a model predicts along n alone", text));
     for (const axis_value& n :
          option.values_for({.name = size_axis, .least = 1, .most = std::int64_t{1} << 62})) {
       sizes.push_back(as_number(&n).value_or(1));
@@ -40,10 +40,11 @@ int fit_models(const model_request& request) {
   request.output.prepare({request.file});
   const results all = read_results(request.file);
   const std::vector<series_model> models = fit_series(all);
-  if (models.empty()) throw usage_error(concat("'", request.file, "' has no case with an axis n"));
+  if (models.empty())
+    throw usage_error(fmt::format("'{}' has no case with an axis n", request.file));
   const bool aside = request.output.uses_standard_output();
-  print(concat(printable(headline(all.context)), '\n',
-               to_text(models, sizes, all.context.emulated(), print_in_colour(aside))),
+  print(fmt::format("{}\n{}", printable(headline(all.context)),
+                    to_text(models, sizes, all.context.emulated(), print_in_colour(aside))),
         aside);
   if (!request.output.json.empty())
     write_file(request.output.json, to_json(models, sizes, all.context));

@@ -41,16 +41,17 @@ int create(const std::string& argument) {
   const fs::path path = argument.ends_with(".cu") ? argument : argument + ".cu";
   const std::string name = path.stem();
   if (!is_identifier(name)) {
-    throw usage_error(concat("'", name,
-                             "' cannot name a struct: start with a letter, and use letters, "
-                             "digits and single underscores"));
+    throw usage_error(
+        fmt::format("'{}' cannot name a struct: start with a letter, and use letters, digits and "
+                    "single underscores",
+                    name));
   }
   const std::string text =
       replace_all(read_file(support_folder() + "/starter.cu"), "starter", name);
   if (is_taken(text)) {
-    throw usage_error(concat("'", name,
-                             "' cannot name a struct, since C++, CUDA or Cuvette uses it; try '",
-                             name, "_kernel'"));
+    throw usage_error(fmt::format(
+        "'{}' cannot name a struct, since C++, CUDA or Cuvette uses it; try '{}_kernel'", name,
+        name));
   }
   prepare_output(path);
   const descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
@@ -60,8 +61,8 @@ int create(const std::string& argument) {
     unlink(path.c_str());
     throw usage_error(cause);
   }
-  print(printable(
-            concat("wrote ", path.string(), "; next: cuvette run ", shell_quoted(path.string()))) +
+  print(printable(fmt::format("wrote {}; next: cuvette run {}", path.string(),
+                              shell_quoted(path.string()))) +
         '\n');
   return 0;
 }

@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 #include "base/text.hpp"
@@ -11,15 +12,13 @@
 namespace cuvette::cli {
 namespace {
 
-using detail::concat;
-
 option_list grouped(const char* group, option_list options) {
   for (option& each : options) each.group = group;
   return options;
 }
 
 option seconds_option(const std::string& name, double& seconds, const std::string& help) {
-  return {name, "SECONDS", concat(help, " (default ", seconds, ')'),
+  return {name, "SECONDS", fmt::format("{} (default {})", help, seconds),
           [&seconds](const std::string& text) {
             seconds = detail::parse_real(text);
             if (seconds <= 0) throw usage_error("the number of seconds must be positive");
@@ -48,11 +47,11 @@ std::uint64_t parse_seed(const std::string& text) {
 std::size_t choice(const std::string& value, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, value);
   if (found != choices.end()) return found - choices.begin();
-  throw usage_error(concat("'", value, "' is none of ", detail::join(choices, ", ")));
+  throw usage_error(fmt::format("'{}' is none of {}", value, detail::join(choices, ", ")));
 }
 
 option percentage_option(const std::string& name, double& share, const std::string& help) {
-  return {name, "PERCENT", concat(help, " (default ", share * 100, "%)"),
+  return {name, "PERCENT", fmt::format("{} (default {}%)", help, share * 100),
           [&share](std::string text) {
             if (text.ends_with('%')) text.pop_back();
             share = detail::parse_real(text) / 100;

@@ -27,16 +27,17 @@ void output_paths::prepare(const std::vector<std::string>& inputs) const {
     const std::string place =
         is_standard_output(path) ? "-" : detail::resolve_links(std::filesystem::absolute(path));
     if (!seen.insert(place).second && place != "/dev/null") {
-      throw usage_error(detail::concat("two outputs would both go to '", path, "'"));
+      throw usage_error(fmt::format("two outputs would both go to '{}'", path));
     }
     if (path.ends_with(".cu")) {  // as in 'list --json mine.cu'
-      throw usage_error(detail::concat("the output would go to the source file '", path,
-                                       "'; give the option a file of its own, or -"));
+      throw usage_error(fmt::format(
+          "the output would go to the source file '{}'; give the option a file of its own, or -",
+          path));
     }
     for (const std::string& input : inputs) {
       std::error_code missing;
       if (std::filesystem::equivalent(input, path, missing) && !detail::is_stream(path)) {
-        throw usage_error(detail::concat("the output would overwrite the input '", input, "'"));
+        throw usage_error(fmt::format("the output would overwrite the input '{}'", input));
       }
     }
     detail::prepare_output(path);

@@ -14,8 +14,6 @@
 namespace cuvette::cli {
 namespace {
 
-using detail::concat;
-
 void add(CLI::App& parser, const option& what) {
   const auto take_all = [&what](const CLI::results_t& values) {
     try {
@@ -24,7 +22,8 @@ void add(CLI::App& parser, const option& what) {
         what.take(value);
       }
     } catch (const usage_error& cause) {
-      throw usage_error(concat(what.names.substr(what.names.rfind(',') + 1), ": ", cause.what()));
+      throw usage_error(
+          fmt::format("{}: {}", what.names.substr(what.names.rfind(',') + 1), cause.what()));
     }
     return true;
   };
@@ -44,8 +43,8 @@ void add(CLI::App& parser, const option& what) {
   names.reserve(subcommands.size());
   for (const subcommand& each : subcommands) names.push_back(each.name);
   const std::string hint = detail::suggestion(word, names);
-  throw usage_error(concat("no subcommand named '", word, "'",
-                           hint.empty() ? "; 'cuvette --help' shows them all" : hint));
+  throw usage_error(fmt::format("no subcommand named '{}'{}", word,
+                                hint.empty() ? "; 'cuvette --help' shows them all" : hint));
 }
 
 }  // namespace
@@ -54,7 +53,7 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
                         std::vector<std::string> words) {
   CLI::App app("Cuvette verifies, times and explains CUDA kernels, with or without a GPU.",
                "cuvette");
-  app.set_version_flag("--version", concat("cuvette ", detail::config::version));
+  app.set_version_flag("--version", fmt::format("cuvette {}", detail::config::version));
   app.require_subcommand(1);
   for (const subcommand& each : subcommands) {
     CLI::App& parser = *app.add_subcommand(each.name, each.summary);
@@ -88,7 +87,7 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
     app.exit(request);
     return nullptr;
   } catch (const CLI::ParseError& cause) {
-    throw usage_error(concat(cause.what(), "; see --help"));
+    throw usage_error(fmt::format("{}; see --help", cause.what()));
   }
   return &*std::ranges::find(subcommands, app.get_subcommands().at(0)->get_name(),
                              &subcommand::name);

@@ -33,7 +33,7 @@ void add_limiters(const run_request& request, results& all, const plan& sweep) {
   try {
     add_predictions(all, sweep, *profile, request.sweep);
   } catch (const error& cause) {  // the measurements stand without them
-    log::info(concat("no limiters are shown: ", cause.what(), "; 'cuvette predict' tells more"));
+    log::info(fmt::format("no limiters are shown: {}; 'cuvette predict' tells more", cause.what()));
   }
 }
 

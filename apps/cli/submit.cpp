@@ -25,7 +25,8 @@ option_list forwarded(option_list options, std::vector<std::string>& words) {
     const std::string name = each.positional() ? "" : each.names.substr(each.names.rfind(',') + 1);
     each.take = [take = each.take, name, &words](const std::string& value) {
       take(value);
-      words.push_back(name.empty() || value.empty() ? name + value : concat(name, '=', value));
+      words.push_back(name.empty() || value.empty() ? name + value
+                                                    : fmt::format("{}={}", name, value));
     };
   }
   return options;
@@ -44,18 +45,19 @@ int submit_sweep(submit_request& request) {
   const std::size_t problems = count_problems(request.sweep);
   if (job.shards > problems) {
     log::info(
-        concat("the sweep has only ", counted(problems, "problem"), ", and so as many shards"));
+        fmt::format("the sweep has only {}, and so as many shards", counted(problems, "problem")));
     job.shards = problems;
   }
   if (request.sweep.lab.backend != backend_choice::cpu && !requests_gpu(job.sbatch_arguments)) {
     log::warning("no GPU is requested; most clusters need something like -- --gres=gpu:1");
   }
-  if (job.folder.empty()) job.folder = "cuvette-sweep-" + hexadecimal(std::random_device{}());
+  if (job.folder.empty())
+    job.folder = "cuvette-sweep-" + fmt::format("{:x}", std::random_device{}());
   if (job.merged.empty()) job.merged = job.folder + "/results.json";
   const submitted_jobs jobs = submit(job);
-  print(concat("job ", jobs.array, " runs ", counted(job.shards, "shard"), " in '",
-               printable(job.folder), "'\njob ", jobs.merge, " then merges them into '",
-               printable(job.merged), "'\n"));
+  print(fmt::format("job {} runs {} in '{}'\njob {} then merges them into '{}'\n", jobs.array,
+                    counted(job.shards, "shard"), printable(job.folder), jobs.merge,
+                    printable(job.merged)));
   return 0;
 }
 

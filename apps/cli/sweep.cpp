@@ -33,7 +33,7 @@ void execute(laboratory& lab, const plan& sweep, const sweep_options& options,
   const dispatch_listener listener{
       .result =
           [&](case_record record) {
-            log::detail(concat(title(record), ": ", cuvette::to_string(record.state)));
+            log::detail(fmt::format("{}: {}", title(record), cuvette::to_string(record.state)));
             store(std::move(record));
             progress.advance();
           },
@@ -82,20 +82,20 @@ int run_sweep(sweep_options& options, const sweep_steps& steps) {
   laboratory lab(options.lab);
   plan sweep(lab.catalog, chosen, options.dispatch.job.mode, lab.context.emulated());
   if (!lab.why_no_gpu.empty())
-    log::info(concat("emulating on the CPU, at small sizes: ", lab.why_no_gpu));
+    log::info(fmt::format("emulating on the CPU, at small sizes: {}", lab.why_no_gpu));
 
   results all{.context = describe_run(lab, options.dispatch.job), .cases = {}, .complete = false};
   const std::vector<std::string> keys = sweep.keys();
   if (options.shard) {
     all.context.shard = options.shard;
-    all.context.shard->sweep = hexadecimal(hash_text(join(keys, "\n")));
+    all.context.shard->sweep = fmt::format("{:x}", hash_text(join(keys, "\n")));
     sweep.keep_shard(options.shard->index, options.shard->count);
   }
   const plan whole = sweep;
   if (options.resume) {
     resume(options.output.json, all, sweep);
-    log::info(concat("resuming: ", counted(all.cases.size(), "case"), " done, ", sweep.case_count(),
-                     " to go"));
+    log::info(fmt::format("resuming: {} done, {} to go", counted(all.cases.size(), "case"),
+                          sweep.case_count()));
   }
   std::optional<results_writer> writer;
   if (!options.output.json.empty()) writer.emplace(options.output.json);
@@ -121,7 +121,7 @@ int run_sweep(sweep_options& options, const sweep_steps& steps) {
   if (!early_end) return exit_status(all);
   if (writer && !is_stream(options.output.json) && !all.cases.empty()) {
     log::info(
-        concat("the finished cases are in '", options.output.json, "'; --resume runs the rest"));
+        fmt::format("the finished cases are in '{}'; --resume runs the rest", options.output.json));
   }
   std::rethrow_exception(early_end);
 }

@@ -24,7 +24,8 @@ class sibling_file {
  public:
   explicit sibling_file(const std::string& target)
       // Process numbers would not do: hosts that share a file system repeat them.
-      : path_(fs::path(target).replace_filename(".cuvette-" + hexadecimal(std::random_device{}()))),
+      : path_(fs::path(target).replace_filename(".cuvette-" +
+                                                fmt::format("{:x}", std::random_device{}()))),
         file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
     if (!file_) throw usage_error(system_failure("write", target));
   }
@@ -57,7 +58,7 @@ descriptor::~descriptor() {
 
 std::string system_failure(std::string_view action, const std::string& path) {
   const char* cause = std::strerror(errno);
-  return concat("cannot ", action, " '", path, "': ", cause);
+  return fmt::format("cannot {} '{}': {}", action, path, cause);
 }
 
 std::string read_file(const std::string& path, std::size_t limit) {
@@ -75,8 +76,8 @@ std::string read_file(const std::string& path, std::size_t limit) {
       throw usage_error(system_failure("read", path));
     }
   }
-  throw usage_error(
-      concat("'", path, "' is too large: the limit is ", format_bytes(static_cast<double>(limit))));
+  throw usage_error(fmt::format("'{}' is too large: the limit is {}", path,
+                                format_bytes(static_cast<double>(limit))));
 }
 
 bool write_all(int file, std::string_view text) {
@@ -104,7 +105,7 @@ void prepare_output(const std::string& path) {
   if (path == "-") return;
   std::error_code failure;
   if (!fs::path(path).has_filename() || fs::is_directory(path, failure)) {
-    throw usage_error(concat("cannot write '", path, "': it names a folder, not a file"));
+    throw usage_error(fmt::format("cannot write '{}': it names a folder, not a file", path));
   }
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) {
     throw usage_error(system_failure("write", path));
@@ -112,7 +113,7 @@ void prepare_output(const std::string& path) {
   if (is_stream(path)) return;
   fs::create_directories(fs::absolute(path).parent_path(), failure);
   if (failure) {
-    throw usage_error(concat("cannot create the folder of '", path, "': ", failure.message()));
+    throw usage_error(fmt::format("cannot create the folder of '{}': {}", path, failure.message()));
   }
   const sibling_file trial(resolve_links(path));
   if (!write_all(trial.get(), "\n")) throw usage_error(system_failure("write", path));

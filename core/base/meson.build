@@ -1,12 +1,11 @@
 base_library = static_library(
   'cuvette-base',
-  'encoding.cpp',
   'files.cpp',
+  'format.cpp',
   'pages.cpp',
   'parallel.cpp',
   'process.cpp',
   'text.cpp',
   'units.cpp',
-  dependencies: system_libraries,
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, system_libraries]},
 )

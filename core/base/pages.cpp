@@ -42,7 +42,7 @@ pages::pages(std::size_t bytes, std::size_t margin)
     : margin_(whole_pages(margin)), mapping_(nullptr, unmap{0}) {
   const auto refuse = [&] {
     return launch_error(
-        concat(format_bytes(static_cast<double>(bytes)), " do not fit in host memory"));
+        fmt::format("{} do not fit in host memory", format_bytes(static_cast<double>(bytes))));
   };
   if (bytes > std::numeric_limits<std::size_t>::max() / 2) throw refuse();
   const std::size_t usable = whole_pages(std::max<std::size_t>(bytes, 1));

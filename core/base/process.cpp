@@ -135,7 +135,7 @@ captured capture(command what) {
 
 std::optional<std::string> find_program(const std::string& name) {
   for (const std::string& folder : split(environment("PATH"), ':')) {
-    std::string path = concat(folder, '/', name);
+    std::string path = fmt::format("{}/{}", folder, name);
     if (!folder.empty() && access(path.c_str(), X_OK) == 0) return path;
   }
   return std::nullopt;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <numeric>
 
 namespace cuvette::detail {
@@ -24,22 +25,19 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+template <class Real>
+std::string shortest_spelling(Real value) {
+  char digits[32];
+  return {digits, std::to_chars(digits, digits + sizeof digits, value).ptr};
+}
+
 }  // namespace
 
-std::string fixed(double value, int decimals) {
-  char digits[400];  // the largest double has 309 digits before the point
-  return {
-      digits,
-      std::to_chars(digits, digits + sizeof digits, value, std::chars_format::fixed, decimals).ptr};
-}
-
-std::string hexadecimal(unsigned long long value) {
-  char digits[16];
-  return {digits, std::to_chars(digits, digits + sizeof digits, value, 16).ptr};
-}
+std::string shortest(double value) { return shortest_spelling(value); }
+std::string shortest(float value) { return shortest_spelling(value); }
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return concat(count, ' ', noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -85,7 +83,7 @@ std::string shell_quoted(const std::string& word) {
   const bool plain = !word.empty() &&
                      to_lower(word).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-./") ==
                          std::string::npos;
-  return plain ? word : concat('\'', replace_all(word, "'", R"('\'')"), '\'');
+  return plain ? word : fmt::format("'{}'", replace_all(word, "'", R"('\'')"));
 }
 
 std::string printable(std::string_view text) {
@@ -109,7 +107,7 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& ca
       best_distance = distance;
     }
   }
-  return best != nullptr ? concat("; did you mean '", *best, "'?") : "";
+  return best != nullptr ? fmt::format("; did you mean '{}'?", *best) : "";
 }
 
 bool matches(const std::string& pattern, const std::string& name) {

@@ -1,34 +1,21 @@
 #pragma once
 
-#include <charconv>
+#include <fmt/core.h>
+#if FMT_VERSION >= 110000  // which took fmt::format out of the light header
+#include <fmt/format.h>
+#endif
+
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-// Numbers are written with `to_chars` throughout, so no locale can change a file or a message.
+// Neither fmt nor `shortest` asks the locale, so none can change a file or a message.
 namespace cuvette::detail {
 
-template <class T>
-void append(std::string& text, const T& part) {
-  if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, char>) {
-    char digits[32];
-    text.append(digits, std::to_chars(digits, digits + sizeof digits, part).ptr);
-  } else {
-    text += part;
-  }
-}
-
-/// Joins strings and numbers. A float gets the shortest form that reads back exactly.
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-  std::string text;
-  (append(text, parts), ...);
-  return text;
-}
-
-std::string fixed(double value, int decimals);
-std::string hexadecimal(unsigned long long value);
+/// The fewest characters that read back exactly: 1e+05, where fmt writes 100000. CSV files and the
+/// digests of shards hold this spelling.
+std::string shortest(double value);
+std::string shortest(float value);
 
 /// "1 case", "2 cases".
 std::string counted(std::size_t count, std::string_view noun);

@@ -10,35 +10,38 @@
 namespace cuvette::detail {
 
 std::string significant(double value, int digits) {
-  if (value == 0 || !std::isfinite(value)) return fixed(value, 0);
+  if (value == 0 || !std::isfinite(value)) return fmt::format("{:.0f}", value);
   // A value such as 9.9996 gains a digit when it is rounded.
   const double rounded_up = std::fabs(value) * (1 + 0.5 * std::pow(10.0, -digits));
   const int before_point = static_cast<int>(std::floor(std::log10(rounded_up))) + 1;
-  return fixed(value, std::clamp(digits - before_point, 0, 12));
+  return fmt::format("{:.{}f}", value, std::clamp(digits - before_point, 0, 12));
 }
 
 std::string format_time(double nanoseconds) {
   constexpr std::array units{"ns", "µs", "ms", "s"};
   std::size_t unit = 0;
   for (; unit + 1 < units.size() && std::fabs(nanoseconds) >= 999.95; ++unit) nanoseconds /= 1000;
-  return concat(unit == 0 ? fixed(nanoseconds, 0) : significant(nanoseconds, 4), ' ', units[unit]);
+  return fmt::format("{} {}",
+                     unit == 0 ? fmt::format("{:.0f}", nanoseconds) : significant(nanoseconds, 4),
+                     units[unit]);
 }
 
 std::string format_bytes(double bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   std::size_t unit = 0;
   for (; unit + 1 < units.size() && bytes >= 1024; ++unit) bytes /= 1024;
-  return concat(fixed(bytes, bytes == std::floor(bytes) ? 0 : 1), ' ', units[unit]);
+  return fmt::format("{:.{}f} {}", bytes, bytes == std::floor(bytes) ? 0 : 1, units[unit]);
 }
 
 std::string format_percent(double share, int decimals) {
-  return fixed(share * 100, decimals) + '%';
+  return fmt::format("{:.{}f}", share * 100, decimals) + '%';
 }
 
 std::string format_count(std::int64_t count) {
   const auto bits = static_cast<std::uint64_t>(count);
-  if (count >= 4096 && std::has_single_bit(bits)) return concat("2^", std::countr_zero(bits));
-  return concat(count);
+  if (count >= 4096 && std::has_single_bit(bits))
+    return fmt::format("2^{}", std::countr_zero(bits));
+  return std::to_string(count);
 }
 
 }  // namespace cuvette::detail

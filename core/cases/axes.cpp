@@ -28,8 +28,9 @@ std::vector<Number> expand(const std::string& item, Number (*parse)(std::string_
   if (parts.size() == 1) return {first};
   const Number last = parse(trim(parts[1]));
   const Number stride = parts.size() == 3 ? parse(trim(parts[2])) : 1;
-  if (stride <= 0) throw usage_error(concat("the stride is ", stride, ", but must be positive"));
-  if (last < first) throw usage_error(concat("the range is empty: ", last, " is below ", first));
+  if (stride <= 0) throw usage_error(fmt::format("the stride is {}, but must be positive", stride));
+  if (last < first)
+    throw usage_error(fmt::format("the range is empty: {} is below {}", last, first));
 
   // Wide enough for any difference of two values.
   using wide = std::conditional_t<std::is_integral_v<Number>, __int128_t, long double>;
@@ -43,7 +44,8 @@ std::vector<Number> expand(const std::string& item, Number (*parse)(std::string_
     auto value = static_cast<Number>(first + wide{stride} * i);
     if constexpr (!std::is_integral_v<Number>) {  // so that 0.1 + 2 * 0.1 is 0.3
       const int decimals = 12 - static_cast<int>(std::floor(std::log10(stride)));
-      if (decimals > 0 && decimals < 60) value = parse_real(fixed(value, decimals)) + 0.0;
+      if (decimals > 0 && decimals < 60)
+        value = parse_real(fmt::format("{:.{}f}", value, decimals)) + 0.0;
     }
     values.push_back(value);
   }
@@ -52,14 +54,16 @@ std::vector<Number> expand(const std::string& item, Number (*parse)(std::string_
 
 std::int64_t checked_integer(const axis_info& axis, std::int64_t value, bool exponent) {
   if (exponent) {
-    if (value < 0 || value > 62) throw usage_error(concat("2^", value, " is out of range"));
+    if (value < 0 || value > 62) throw usage_error(fmt::format("2^{} is out of range", value));
     value = std::int64_t{1} << value;
   }
   if (value < axis.least) {
-    throw usage_error(concat(value, " is too small: ", axis.name, " is at least ", axis.least));
+    throw usage_error(
+        fmt::format("{} is too small: {} is at least {}", value, axis.name, axis.least));
   }
   if (value > axis.most) {
-    throw usage_error(concat(value, " is too large: ", axis.name, " is at most ", axis.most));
+    throw usage_error(
+        fmt::format("{} is too large: {} is at most {}", value, axis.name, axis.most));
   }
   return value;
 }
@@ -71,7 +75,8 @@ double checked_real(const axis_info& axis, double value, bool exponent) {
   const double size = std::fabs(result);
   if (!std::isfinite(result) ||
       (single && (size > narrow::max() || (size != 0 && size < narrow::denorm_min())))) {
-    throw usage_error(concat(value, " is outside the range of a ", single ? "float" : "double"));
+    throw usage_error(
+        fmt::format("{} is outside the range of a {}", value, single ? "float" : "double"));
   }
   return result;
 }
@@ -81,13 +86,13 @@ double checked_real(const axis_info& axis, double value, bool exponent) {
 axis_option::axis_option(std::string text) : text_(std::move(text)) {
   const std::size_t equals = text_.find('=');
   if (equals == std::string::npos || trim(text_.substr(0, equals)).empty()) {
-    throw usage_error(concat("-a '", text_, "': write NAME=VALUES, as in n=2^20"));
+    throw usage_error(fmt::format("-a '{}': write NAME=VALUES, as in n=2^20", text_));
   }
   name_ = trim(std::string_view(text_).substr(0, equals));
   values_ = trim(std::string_view(text_).substr(equals + 1));
   if (const std::size_t flag = name_.find('['); flag != std::string::npos) {
     if (name_.substr(flag) != "[pow2]") {
-      throw usage_error(concat("-a '", text_, "': the only flag after a name is [pow2]"));
+      throw usage_error(fmt::format("-a '{}': the only flag after a name is [pow2]", text_));
     }
     exponents_ = true;
     name_ = std::string(trim(std::string_view(name_).substr(0, flag)));
@@ -109,8 +114,8 @@ std::vector<std::string> axis_option::items(const axis_info& axis) const {
                          parts[0].size() <= 3 && all_digits(parts[0]) && parts[0] != "0" &&
                          std::all_of(rest, parts.end(), is_thousands_group);
     if (leading_zero || grouped) {
-      throw usage_error(concat("it is ambiguous: write ", join(parts, ""), " for one number, or [",
-                               leading_zero ? "1,2,3" : join(parts, ","), "] for a list"));
+      throw usage_error(fmt::format("it is ambiguous: write {} for one number, or [{}] for a list",
+                                    join(parts, ""), leading_zero ? "1,2,3" : join(parts, ",")));
     }
   }
   for (std::string& part : parts) {
@@ -130,8 +135,8 @@ std::vector<axis_value> axis_option::values_for(const axis_info& axis) const try
   for (const std::string& item : items(axis)) {
     if (axis.kind == axis_kind::name) {
       if (exponents_ || std::ranges::find(axis.choices, item) == axis.choices.end()) {
-        throw usage_error(concat("'", item, "' is none of ", join(axis.choices, ", "),
-                                 suggestion(item, axis.choices)));
+        throw usage_error(fmt::format("'{}' is none of {}{}", item, join(axis.choices, ", "),
+                                      suggestion(item, axis.choices)));
       }
       add(item);
     } else if (axis.kind == axis_kind::integer) {
@@ -144,7 +149,7 @@ std::vector<axis_value> axis_option::values_for(const axis_info& axis) const try
   }
   return values;
 } catch (const usage_error& cause) {
-  throw usage_error(concat("-a '", text_, "': ", cause.what()));
+  throw usage_error(fmt::format("-a '{}': {}", text_, cause.what()));
 }
 
 }  // namespace cuvette::detail

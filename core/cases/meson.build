@@ -5,6 +5,5 @@ cases_library = static_library(
   'numbers.cpp',
   'plan.cpp',
   'protocol.cpp',
-  dependencies: json,
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, json]},
 )

@@ -2,6 +2,7 @@
 
 #include <cuvette/error.hpp>
 
+#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -35,7 +36,7 @@ class integer_reader {
   static constexpr const char* too_large = "is too large: the limit is 2^63-1";
 
   [[noreturn]] void refuse(const char* reason) const {
-    throw usage_error(concat("'", whole_, "' ", reason));
+    throw usage_error(fmt::format("'{}' {}", whole_, reason));
   }
 
   bool take(std::string_view prefix) {
@@ -123,9 +124,9 @@ double parse_real(std::string_view text) {
     const std::int64_t whole = parse_integer(text);
     value = static_cast<double>(whole);
     if (static_cast<wide>(value) != whole)
-      throw usage_error(concat("'", text, "' has too many digits"));
+      throw usage_error(fmt::format("'{}' has too many digits", text));
   } else if (failure != std::errc{} || !std::isfinite(value)) {
-    throw usage_error(concat("'", text, "' is outside the range of finite numbers"));
+    throw usage_error(fmt::format("'{}' is outside the range of finite numbers", text));
   }
   return value;
 }

@@ -36,8 +36,8 @@ std::vector<chosen_experiment> choose(const std::vector<experiment_info>& catalo
       }
     }
     if (!found) {
-      throw usage_error(concat("'", pattern.substr(0, slash), "' has no variant named '", variant,
-                               "'", suggestion(variant, others)));
+      throw usage_error(fmt::format("'{}' has no variant named '{}'{}", pattern.substr(0, slash),
+                                    variant, suggestion(variant, others)));
     }
   }
   return chosen;
@@ -62,10 +62,9 @@ class option_set {
     for (const std::string& text : texts) {
       const axis_option option(text);
       if (!unused_.insert(option.name()).second) {
-        throw usage_error(concat("axis '", option.name(),
-                                 "' is given twice; list its values in "
-                                 "one option, as in ",
-                                 option.name(), "=[1,2]"));
+        throw usage_error(
+            fmt::format("axis '{}' is given twice; list its values in one option, as in {}=[1,2]",
+                        option.name(), option.name()));
       }
       options_.push_back(option);
     }
@@ -87,9 +86,9 @@ class option_set {
           "-a blocksize has no effect: every chosen variant fixes its own block size");
     }
     const std::vector<std::string> known(offered_.begin(), offered_.end());
-    throw usage_error(concat("unknown axis '", name,
-                             "' (known: ", known.empty() ? "none" : join(known, ", "), ')',
-                             suggestion(name, known)));
+    throw usage_error(fmt::format("unknown axis '{}' (known: {}){}", name,
+                                  known.empty() ? "none" : join(known, ", "),
+                                  suggestion(name, known)));
   }
 
  private:
@@ -120,8 +119,9 @@ void filter_by_constants(chosen_experiment& experiment, option_set& options) {
       std::vector<std::string> texts;
       texts.reserve(compiled.size());
       for (const axis_value& each : compiled) texts.push_back(to_string(each));
-      throw usage_error(concat("'", experiment.info->name, "' is not compiled for ", name, '=',
-                               to_string(value), ", only for ", join(texts, ", ")));
+      throw usage_error(fmt::format("'{}' is not compiled for {}={}, only for {}",
+                                    experiment.info->name, name, to_string(value),
+                                    join(texts, ", ")));
     }
     std::erase_if(experiment.variants, [&](std::size_t i) {
       const axis_value* value = find_axis(variants[i].constants, name);
@@ -129,7 +129,7 @@ void filter_by_constants(chosen_experiment& experiment, option_set& options) {
     });
   }
   if (experiment.variants.empty()) {
-    throw usage_error(concat("no variant of '", experiment.info->name, "' has those constants"));
+    throw usage_error(fmt::format("no variant of '{}' has those constants", experiment.info->name));
   }
 }
 
@@ -186,13 +186,13 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
   }
   if (!found.empty()) return found;
   std::string hint = suggestion(pattern, names);
-  if (std::error_code unknown; std::filesystem::exists(concat(pattern, ".cu"), unknown)) {
-    hint = concat("; for the file, write '", pattern, ".cu'");
+  if (std::error_code unknown; std::filesystem::exists(fmt::format("{}.cu", pattern), unknown)) {
+    hint = fmt::format("; for the file, write '{}.cu'", pattern);
   } else if (pattern.ends_with(".cu")) {
     hint = "; for one variant of a file, write 'NAME.cu NAME/VARIANT'";
   }
-  throw usage_error(concat("no experiment named '", pattern, "'",
-                           hint.empty() ? "; 'cuvette list' shows them all" : hint));
+  throw usage_error(fmt::format("no experiment named '{}'{}", pattern,
+                                hint.empty() ? "; 'cuvette list' shows them all" : hint));
 }
 
 plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mode mode,
@@ -213,7 +213,7 @@ plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mo
     }
     total += problems * static_cast<double>(cases.size());
     if (total > static_cast<double>(most_cases)) {
-      throw usage_error(concat("that is more than a million cases: at least ", fixed(total, 0)));
+      throw usage_error(fmt::format("that is more than a million cases: at least {:.0f}", total));
     }
     for (std::size_t number = 0; number < static_cast<std::size_t>(problems); ++number) {
       job work{.experiment = info.name, .params = axis_values(values.size()), .cases = cases};

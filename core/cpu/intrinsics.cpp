@@ -61,8 +61,8 @@ void yield() { running().yield(); }
 
 void trap() {
   scheduler& self = running();
-  self.fail(std::make_exception_ptr(error(concat(self.describe_thread(self.thread()),
-                                                 " trapped at ", source_line(CUVETTE_CALL_SITE)))));
+  self.fail(std::make_exception_ptr(error(fmt::format(
+      "{} trapped at {}", self.describe_thread(self.thread()), source_line(CUVETTE_CALL_SITE)))));
 }
 
 std::int64_t nanoseconds() {

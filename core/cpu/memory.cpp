@@ -54,8 +54,8 @@ void require_within_allocation(const void* first, std::size_t bytes, const char*
   const std::scoped_lock locked(the_heap().lock);
   for (const auto& [start, each] : the_heap().allocations) {
     if (distance(each.where, address) > margin || each.where.holds(address, bytes)) continue;
-    throw kernel_fault(concat("out-of-bounds ", access, " of '", each.where.name,
-                              "' by a copy or memset of ", counted(bytes, "byte")));
+    throw kernel_fault(fmt::format("out-of-bounds {} of '{}' by a copy or memset of {}", access,
+                                   each.where.name, counted(bytes, "byte")));
   }
 }
 
@@ -83,9 +83,10 @@ std::optional<region> overrun_variable(std::uintptr_t address, std::size_t size)
 std::string region::element(std::uintptr_t where, std::size_t access_size) const {
   const auto unit = static_cast<std::int64_t>(element_size != 0 ? element_size : access_size);
   const auto offset = static_cast<std::int64_t>(where - address);
-  const std::string array = concat(space == memory_space::shared ? "shared " : "", name);
-  if (unit == 0) return concat("byte ", offset, " of ", array);
-  return concat(array, '[', (offset < 0 ? offset - unit + 1 : offset) / unit, ']');
+  const std::string array =
+      fmt::format("{}{}", space == memory_space::shared ? "shared " : "", name);
+  if (unit == 0) return fmt::format("byte {} of {}", offset, array);
+  return fmt::format("{}[{}]", array, (offset < 0 ? offset - unit + 1 : offset) / unit);
 }
 
 address_map::address_map(const geometry& shape) {

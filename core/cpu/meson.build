@@ -10,7 +10,6 @@ cpu_library = static_library(
   'symbols.cpp',
   'texture.cpp',
   simt_sources,
-  dependencies: [fibers, declare_dependency(include_directories: cpu_public)],
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, fibers, declare_dependency(include_directories: cpu_public)]},
 )
 cpu_backend = declare_dependency(link_with: cpu_library, include_directories: cpu_public)

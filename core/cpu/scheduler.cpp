@@ -45,8 +45,8 @@ int take_first(std::pmr::deque<int>& queue) {
 
 std::string coordinates(std::int64_t index, extent size) {
   const uint3 at = unflatten(index, size);
-  if (size.z > 1) return concat('(', at.x, ", ", at.y, ", ", at.z, ')');
-  return size.y > 1 ? concat('(', at.x, ", ", at.y, ')') : concat(at.x);
+  if (size.z > 1) return fmt::format("({}, {}, {})", at.x, at.y, at.z);
+  return size.y > 1 ? fmt::format("({}, {})", at.x, at.y) : std::to_string(at.x);
 }
 
 }  // namespace
@@ -108,10 +108,11 @@ void scheduler::run_block() {
       const auto stuck = std::ranges::find_if(warps_, &warp::waiting);
       const int lane = __builtin_ctz(stuck->waiting());
       const warp::request& request = stuck->request_of(lane);
-      throw kernel_fault(concat(
-          "divergent warp: ", describe_thread(static_cast<int>(stuck - warps_.begin()) * 32 + lane),
-          " waits at ", source_line(request.site), " for the lanes of mask 0x",
-          hexadecimal(request.mask), ", but some of them wait elsewhere"));
+      throw kernel_fault(
+          fmt::format("divergent warp: {} waits at {} for the lanes of mask 0x{:x}, but some of "
+                      "them wait elsewhere",
+                      describe_thread(static_cast<int>(stuck - warps_.begin()) * 32 + lane),
+                      source_line(request.site), request.mask));
     }
     if (failure_) std::rethrow_exception(failure_);
   }
@@ -184,8 +185,8 @@ std::uint64_t scheduler::warp_collective(const warp::request& request) {
   const int lane = current_ % 32;
   if ((request.mask >> lane & 1) == 0) {
     fail(std::make_exception_ptr(kernel_fault(
-        concat("wrong warp mask: ", describe_thread(current_), " is lane ", lane, ", which mask 0x",
-               hexadecimal(request.mask), " at ", source_line(request.site), " leaves out"))));
+        fmt::format("wrong warp mask: {} is lane {}, which mask 0x{:x} at {} leaves out",
+                    describe_thread(current_), lane, request.mask, source_line(request.site)))));
   }
   notify([&](observer& watcher) { watcher.suspend_thread(); });
   warps_[index].arrive(lane, request);
@@ -220,8 +221,8 @@ std::string scheduler::describe_thread(int thread) const {
 }
 
 std::string name_thread(const geometry& shape, std::int64_t block, int thread) {
-  return concat("thread ", coordinates(thread, shape.block), " of block ",
-                coordinates(block, shape.grid));
+  return fmt::format("thread {} of block {}", coordinates(thread, shape.block),
+                     coordinates(block, shape.grid));
 }
 
 }  // namespace cuvette::detail::cpu

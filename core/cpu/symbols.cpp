@@ -113,9 +113,9 @@ std::string source_name(const std::string& symbol) {
 }
 
 std::string source_line(code_site site) {
-  std::string offset = "0x" + hexadecimal(site - 1 - main_program().dlpi_addr);
+  std::string offset = "0x" + fmt::format("{:x}", site - 1 - main_program().dlpi_addr);
   if (!find_program("addr2line")) return offset + " (install binutils for the source line)";
-  const std::string program = concat("/proc/", getpid(), "/exe");
+  const std::string program = fmt::format("/proc/{}/exe", getpid());
   const captured lines = capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
   for (const std::string& line : split(trim(lines.output), '\n')) {
     const bool library = line.find("include/cuvette/") != std::string::npos ||

@@ -27,7 +27,7 @@ std::string uuid_text(const cudaUUID_t& uuid) {
   std::string text = "GPU";
   for (int i = 0; i < 16; ++i) {
     if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += detail::hexadecimal(0x100 | static_cast<unsigned char>(uuid.bytes[i])).substr(1);
+    text += fmt::format("{:02x}", static_cast<unsigned char>(uuid.bytes[i]));
   }
   return text;
 }
@@ -35,7 +35,7 @@ std::string uuid_text(const cudaUUID_t& uuid) {
 std::string version_text(cudaError_t (*query)(int*)) {
   int version = 0;
   check(query(&version));
-  return detail::concat(version / 1000, '.', version % 1000 / 10);
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
 }  // namespace
@@ -66,8 +66,8 @@ backend::identity backend::identify() {
   const std::string release = cuda::driver_release();
   const std::string supports = "CUDA " + version_text(cudaDriverGetVersion);
   return {.uuid = uuid_text(p.uuid),
-          .compute_capability = concat(p.major, '.', p.minor),
-          .driver = release.empty() ? supports : concat(release, " (", supports, ')'),
+          .compute_capability = fmt::format("{}.{}", p.major, p.minor),
+          .driver = release.empty() ? supports : fmt::format("{} ({})", release, supports),
           .runtime = version_text(cudaRuntimeGetVersion),
           .memory_bytes = p.totalGlobalMem,
           .peak_bandwidth = 2 * memory_khz * 1e3 * p.memoryBusWidth / 8 / 1e9,

@@ -42,9 +42,10 @@ std::vector<std::string> disturbances(const std::string& uuid) {
   unsigned long long reasons = 0;
   if (call("nvmlDeviceGetCurrentClocksThrottleReasons", device, &reasons) == success &&
       (reasons & (power_reasons | heat_reasons)) != 0) {
-    warnings.push_back(concat("the GPU was throttled by its ",
-                              (reasons & heat_reasons) != 0 ? "temperature" : "power limit",
-                              "; let it rest, or trust the speed-ups rather than the times"));
+    warnings.push_back(
+        fmt::format("the GPU was throttled by its {}; let it rest, or trust the speed-ups rather "
+                    "than the times",
+                    (reasons & heat_reasons) != 0 ? "temperature" : "power limit"));
   }
   // With no room for the list, the call only counts. One of the processes is this one.
   unsigned processes = 0;

@@ -52,9 +52,9 @@ void* allocate(std::size_t bytes) {
   const cudaError_t status = cudaMalloc(&address, bytes);
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
-    throw launch_error(concat(format_bytes(static_cast<double>(bytes)),
-                              " do not fit in device memory, of which ",
-                              format_bytes(static_cast<double>(free_memory())), " are free"));
+    throw launch_error(fmt::format("{} do not fit in device memory, of which {} are free",
+                                   format_bytes(static_cast<double>(bytes)),
+                                   format_bytes(static_cast<double>(free_memory()))));
   }
   check(status);
   return address;

@@ -42,7 +42,6 @@ cuda_library = static_library(
   'timers.cpp',
   cuda_kernels,
   cpp_args: cupti_flags,
-  dependencies: [toolkit_headers, cudart],
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, toolkit_headers, cudart]},
 )
 cuda_backend = declare_dependency(link_with: cuda_library, dependencies: [toolkit_headers, cudart])

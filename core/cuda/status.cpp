@@ -8,7 +8,8 @@ namespace cuvette::detail::cuda {
 
 void throw_status(cudaError_t status, std::source_location where) {
   cudaGetLastError();  // or a later launch would be blamed for it
-  std::string message = concat(cudaGetErrorString(status), " (", cudaGetErrorName(status), ')');
+  std::string message =
+      fmt::format("{} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
   switch (status) {
     case cudaErrorInvalidConfiguration:
     case cudaErrorLaunchOutOfResources:
@@ -18,7 +19,7 @@ void throw_status(cudaError_t status, std::source_location where) {
       throw launch_error(message + "; rebuild for this GPU, with -Dgpu_architectures=…");
     case cudaErrorInvalidValue: {
       const std::string_view file = where.file_name();
-      message += concat(" in ", file.substr(file.rfind('/') + 1), ':', where.line());
+      message += fmt::format(" in {}:{}", file.substr(file.rfind('/') + 1), where.line());
       break;
     }
     default:  // a kernel's fault, for which the call that noticed it is no clue

@@ -12,13 +12,13 @@ void fail_on_device(const char* message, int status) { throw device_error(messag
 std::size_t checked_bytes(std::size_t count, std::size_t size) {
   constexpr std::size_t largest = std::size_t{1} << 56;  // leaves room to add sizes up
   if (size != 0 && count > largest / size) {
-    throw launch_error(concat(count, " elements of ", size, " bytes do not fit in memory"));
+    throw launch_error(fmt::format("{} elements of {} bytes do not fit in memory", count, size));
   }
   return count * size;
 }
 
 void require_same_size(std::size_t from, std::size_t to) {
-  if (from != to) throw usage_error(concat("cannot copy ", from, " elements into ", to));
+  if (from != to) throw usage_error(fmt::format("cannot copy {} elements into {}", from, to));
 }
 
 }  // namespace cuvette::detail

@@ -11,7 +11,7 @@
 namespace cuvette::detail {
 namespace {
 
-std::string in_full(extent size) { return concat(size.x, 'x', size.y, 'x', size.z); }
+std::string in_full(extent size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
 /// Up to 256 threads, spent along x first, where neighbours are adjacent in memory.
 extent block_for(extent cells) {
@@ -32,8 +32,9 @@ extent block_for(extent cells) {
 
 void cover_cells(launch_plan& plan, extent cells) {
   if (plan.has_cells && plan.cells != cells) {
-    throw usage_error(concat("the indexings of one launch must cover the same shape, but one is ",
-                             in_full(plan.cells), " and another ", in_full(cells)));
+    throw usage_error(fmt::format(
+        "the indexings of one launch must cover the same shape, but one is {} and another {}",
+        in_full(plan.cells), in_full(cells)));
   }
   plan.cells = cells;
   plan.has_cells = true;
@@ -43,7 +44,7 @@ void launch_over_cells(const erased_kernel& kernel, const launch_plan& plan, voi
                        stream_view on) {
   const extent cells = plan.cells;
   if (cells.x < 0 || cells.y < 0 || cells.z < 0) {
-    throw launch_error(concat("cannot launch over the negative extent ", in_full(cells)));
+    throw launch_error(fmt::format("cannot launch over the negative extent {}", in_full(cells)));
   }
   if (cells.x == 0 || cells.y == 0 || cells.z == 0) return;
   geometry shape = plan.shape;
@@ -52,9 +53,9 @@ void launch_over_cells(const erased_kernel& kernel, const launch_plan& plan, voi
   const extent needed = grid_covering(cells, shape.block);
   if (!plan.has_grid) shape.grid = needed;
   if (shape.grid.x < needed.x || shape.grid.y < needed.y || shape.grid.z < needed.z) {
-    throw launch_error(concat("a grid of ", to_string(shape.grid), " blocks of ",
-                              to_string(shape.block), " does not cover ", in_full(cells),
-                              " cells; leave the grid to the indexing"));
+    throw launch_error(fmt::format(
+        "a grid of {} blocks of {} does not cover {} cells; leave the grid to the indexing",
+        to_string(shape.grid), to_string(shape.block), in_full(cells)));
   }
   backend::launch(kernel, shape, arguments, on);
 }

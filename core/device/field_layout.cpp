@@ -9,11 +9,9 @@
 namespace cuvette {
 namespace {
 
-using detail::concat;
-
 std::string describe(const box& cells) {
-  return concat(cells.size.x, 'x', cells.size.y, 'x', cells.size.z, " cells from (", cells.first.x,
-                ", ", cells.first.y, ", ", cells.first.z, ')');
+  return fmt::format("{}x{}x{} cells from ({}, {}, {})", cells.size.x, cells.size.y, cells.size.z,
+                     cells.first.x, cells.first.y, cells.first.z);
 }
 
 void require_within(const box& cells, const box& outer) {
@@ -24,7 +22,7 @@ void require_within(const box& cells, const box& outer) {
       !fits(cells.first.y, cells.size.y, outer.first.y, outer.size.y) ||
       !fits(cells.first.z, cells.size.z, outer.first.z, outer.size.z)) {
     throw usage_error(
-        concat("the region of ", describe(cells), " reaches outside the ", describe(outer)));
+        fmt::format("the region of {} reaches outside the {}", describe(cells), describe(outer)));
   }
 }
 
@@ -47,12 +45,12 @@ field_layout::field_layout(const field_shape& shape, std::size_t element_size) :
   constexpr double longest = 4e9;  // leaves an accessor's 32 bits room for a last, surplus block
   if (std::max({padded(size.x), padded(size.y), padded(size.z)}) > longest) {
     throw launch_error(
-        concat("a field of ", describe(interior()), " has a side of over 4e9 cells"));
+        fmt::format("a field of {} has a side of over 4e9 cells", describe(interior())));
   }
   if ((padded(size.x) + row_alignment) * (padded(size.y) + 1) * (padded(size.z) + 1) *
           shape.components >
       0x1p56) {
-    throw launch_error(concat("a field of ", describe(interior()), " does not fit in memory"));
+    throw launch_error(fmt::format("a field of {} does not fit in memory", describe(interior())));
   }
   const auto step =
       static_cast<std::int64_t>(row_alignment / std::gcd(row_alignment, element_size));
@@ -127,9 +125,9 @@ box field_layout::slab(cell direction, int distance, int thickness, const box& w
 void field_layout::require_inside(const box& cells, int first_component, int components) const {
   require_within(cells, grown(shape_.size, shape_.ghost_layers));
   if (first_component < 0 || components < 1 || components > shape_.components - first_component) {
-    throw usage_error(concat("cannot take ", detail::counted(components, "component"),
-                             " from number ", first_component, " of a field that has ",
-                             shape_.components));
+    throw usage_error(fmt::format("cannot take {} from number {} of a field that has {}",
+                                  detail::counted(components, "component"), first_component,
+                                  shape_.components));
   }
 }
 

@@ -12,28 +12,29 @@ namespace {
 void require_within(const char* what, extent size, extent limit) {
   if (size.x < 1 || size.y < 1 || size.z < 1) {
     throw launch_error(
-        concat("a ", what, " of ", to_string(size), " is empty: each side must be at least 1"));
+        fmt::format("a {} of {} is empty: each side must be at least 1", what, to_string(size)));
   }
   if (size.x > limit.x || size.y > limit.y || size.z > limit.z) {
-    throw launch_error(concat("a ", what, " of ", to_string(size),
-                              " exceeds the device's limit of ", limit.x, " along x, ", limit.y,
-                              " along y and ", limit.z, " along z"));
+    throw launch_error(fmt::format(
+        "a {} of {} exceeds the device's limit of {} along x, {} along y and {} along z", what,
+        to_string(size), limit.x, limit.y, limit.z));
   }
 }
 
 void require_shared_fits(std::size_t bytes) {
   const std::size_t limit = device().max_shared_bytes;
   if (bytes > limit) {
-    throw launch_error(concat(bytes, " bytes of shared memory exceed the device's limit of ", limit,
-                              " (", format_bytes(static_cast<double>(limit)), ") a block"));
+    throw launch_error(
+        fmt::format("{} bytes of shared memory exceed the device's limit of {} ({}) a block", bytes,
+                    limit, format_bytes(static_cast<double>(limit))));
   }
 }
 
 }  // namespace
 
 std::string to_string(extent size) {
-  if (size.z != 1) return concat(size.x, 'x', size.y, 'x', size.z);
-  return size.y != 1 ? concat(size.x, 'x', size.y) : concat(size.x);
+  if (size.z != 1) return fmt::format("{}x{}x{}", size.x, size.y, size.z);
+  return size.y != 1 ? fmt::format("{}x{}", size.x, size.y) : std::to_string(size.x);
 }
 
 void require_device_accepts(const geometry& shape) {
@@ -42,9 +43,9 @@ void require_device_accepts(const geometry& shape) {
   // In floating point, since the sides are not yet known to be small.
   if (static_cast<double>(block.x) * static_cast<double>(block.y) * static_cast<double>(block.z) >
       limits.max_threads_per_block) {
-    throw launch_error(concat("a block of ", to_string(block),
-                              " threads exceeds the device's limit of ",
-                              limits.max_threads_per_block, " threads a block"));
+    throw launch_error(
+        fmt::format("a block of {} threads exceeds the device's limit of {} threads a block",
+                    to_string(block), limits.max_threads_per_block));
   }
   require_within("block", block, limits.max_block);
   require_within("grid", shape.grid, limits.max_grid);
@@ -53,16 +54,18 @@ void require_device_accepts(const geometry& shape) {
 
 void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel) {
   if (shape.block.count() > kernel.max_threads) {
-    throw launch_error(concat(
-        "a block of ", to_string(shape.block), " threads exceeds this kernel's limit of ",
-        kernel.max_threads, ", set by its launch bounds",
-        kernel.registers > 0 ? concat(" or its ", kernel.registers, " registers a thread") : ""));
+    throw launch_error(fmt::format(
+        "a block of {} threads exceeds this kernel's limit of {}, set by its launch bounds{}",
+        to_string(shape.block), kernel.max_threads,
+        kernel.registers > 0 ? fmt::format(" or its {} registers a thread", kernel.registers)
+                             : ""));
   }
   constexpr std::size_t static_limit = std::size_t{48} * 1024;
   if (kernel.static_shared_bytes > static_limit) {
-    throw launch_error(concat(kernel.static_shared_bytes,
-                              " bytes of static shared memory exceed the limit of 48 KiB; use "
-                              "extern __shared__ for more"));
+    throw launch_error(
+        fmt::format("{} bytes of static shared memory exceed the limit of 48 KiB; use extern "
+                    "__shared__ for more",
+                    kernel.static_shared_bytes));
   }
   require_shared_fits(shape.shared_bytes + kernel.static_shared_bytes);
 }

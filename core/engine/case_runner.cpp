@@ -163,7 +163,7 @@ std::optional<std::size_t> case_runner::fixed_repetitions() const {
   const auto hook = live_.hooks().repetitions;
   if (hook == nullptr) return std::nullopt;
   const std::int64_t count = hook(live_.self(), data_.device_args());
-  if (count < 1) throw error(concat("repetitions() is ", count, ", but must be at least 1"));
+  if (count < 1) throw error(fmt::format("repetitions() is {}, but must be at least 1", count));
   return count;
 }
 

@@ -89,9 +89,9 @@ std::pair<status, std::string> current_failure() {
   } catch (const error& cause) {
     return {status::crashed, cause.what()};
   } catch (const std::exception& cause) {
-    return {status::crashed, concat("exception: ", cause.what())};
+    return {status::crashed, fmt::format("exception: {}", cause.what())};
   } catch (const char* text) {
-    return {status::crashed, concat("exception: ", text)};
+    return {status::crashed, fmt::format("exception: {}", text)};
   } catch (...) {
     return {status::crashed, "an exception that is no std::exception"};
   }
@@ -106,12 +106,13 @@ void run_in_process(describe_function describe, void* self) {
   for (std::size_t i = 0; i < experiment.info.variants.size(); ++i) work.cases.push_back({i});
 
   std::vector<std::string> failures;
-  const job_listener listener{.begin = [](const auto&, const char*) {},
-                              .finish =
-                                  [&](std::size_t, const case_record& record) {
-                                    if (!failed(record.state)) return;
-                                    failures.push_back(concat(title(record), ": ", record.message));
-                                  }};
+  const job_listener listener{
+      .begin = [](const auto&, const char*) {},
+      .finish =
+          [&](std::size_t, const case_record& record) {
+            if (!failed(record.state)) return;
+            failures.push_back(fmt::format("{}: {}", title(record), record.message));
+          }};
   run_job(experiment, work, {}, listener, self);
   if (!failures.empty()) throw error(join(failures, "\n"));
 }

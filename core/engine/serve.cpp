@@ -84,10 +84,8 @@ class server {
       description experiment(entry.describe);
       experiment.info.stem = entry.stem;
       if (const description* other = find(experiment.info.name)) {
-        throw usage_error(concat(other->info.stem, ".cu and ", entry.stem,
-                                 ".cu both name their "
-                                 "experiment '",
-                                 experiment.info.name, "'"));
+        throw usage_error(fmt::format("{}.cu and {}.cu both name their experiment '{}'",
+                                      other->info.stem, entry.stem, experiment.info.name));
       }
       experiments_.push_back(std::move(experiment));
     }
@@ -178,6 +176,6 @@ extern "C" void __assert_fail(const char* condition, const char* file, unsigned 
                               const char* /*function*/) noexcept {
   using namespace cuvette::detail;
   const std::string_view path = file;
-  fail(cuvette::status::crashed,
-       concat("assert(", condition, ") failed at ", path.substr(path.rfind('/') + 1), ':', line));
+  fail(cuvette::status::crashed, fmt::format("assert({}) failed at {}:{}", condition,
+                                             path.substr(path.rfind('/') + 1), line));
 }

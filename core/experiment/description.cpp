@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cstring>
 #include <limits>
 #include <set>
@@ -62,13 +63,13 @@ void require_distinct_names(const experiment_info& info) {
   std::set<std::string> seen;
   for (const variant_info& variant : info.variants) {
     if (!seen.insert(variant.name + ' ' + to_string(variant.constants)).second) {
-      throw usage_error(concat("'", info.name, "' has two variants named '", variant.name, "'"));
+      throw usage_error(fmt::format("'{}' has two variants named '{}'", info.name, variant.name));
     }
     std::set<std::string> axes;
     const auto claim = [&](const std::string& name) {
       if (name == blocksize_axis || !axes.insert(name).second) {
-        throw usage_error(concat("'", info.name, "' cannot have an axis named '", name,
-                                 "', since that name is taken"));
+        throw usage_error(fmt::format(
+            "'{}' cannot have an axis named '{}', since that name is taken", info.name, name));
       }
     };
     for (const axis_info& axis : info.axes) claim(axis.name);
@@ -104,8 +105,9 @@ void add_axis(description& to, const axis_entry& entry) {
   if (!names.empty()) {
     const auto index = static_cast<std::size_t>(std::stoll(text));
     if (index >= names.size() || names[index].empty()) {
-      throw usage_error(concat("the default of axis '", axis.name, "' of '", to.info.name,
-                               "' must be an enumerator with a value from 0 to 31"));
+      throw usage_error(fmt::format(
+          "the default of axis '{}' of '{}' must be an enumerator with a value from 0 to 31",
+          axis.name, to.info.name));
     }
     axis.kind = axis_kind::name;
     axis.initial = names[index];
@@ -170,7 +172,8 @@ const typed_description& description::typed_for(const axis_values& params) const
   const axis_value* name = find_axis(params, type_axis);
   const auto found =
       std::ranges::find(types, name != nullptr ? to_string(*name) : "", &typed_description::type);
-  if (found == types.end()) throw usage_error(concat("'", info.name, "' has no such element type"));
+  if (found == types.end())
+    throw usage_error(fmt::format("'{}' has no such element type", info.name));
   return *found;
 }
 

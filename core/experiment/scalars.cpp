@@ -21,20 +21,20 @@ void store_integer(scalar_type type, void* address, std::int64_t value) {
 std::string scalar_text(scalar_type type, const void* address) {
   if (is_real(type)) {
     const double value = load_real(type, address);
-    return type.size == sizeof(double) ? concat(value) : concat(static_cast<float>(value));
+    return type.size == sizeof(double) ? shortest(value) : shortest(static_cast<float>(value));
   }
   if (type.kind == number_kind::opaque) {
     constexpr std::size_t most = 32;
     std::string text = "bytes ";
     for (std::size_t i = 0; i < std::min(type.size, most); ++i) {
-      text += hexadecimal(0x100 | load<std::uint8_t>(address, i)).substr(1);
+      text += fmt::format("{:02x}", load<std::uint8_t>(address, i));
     }
     return type.size > most ? text + "…" : text;
   }
   return visit_bits(type, [&]<class T>(T) {
     return type.kind == number_kind::signed_integer
-               ? concat(std::int64_t{load<std::make_signed_t<T>>(address)})
-               : concat(std::uint64_t{load<T>(address)});
+               ? std::to_string(std::int64_t{load<std::make_signed_t<T>>(address)})
+               : std::to_string(std::uint64_t{load<T>(address)});
   });
 }
 

@@ -9,7 +9,7 @@
 namespace cuvette::detail {
 namespace {
 
-std::string whole(double value) { return fixed(value, 0); }
+std::string whole(double value) { return fmt::format("{:.0f}", value); }
 
 std::string fraction(double share) {
   constexpr std::pair<double, const char*> named[] = {
@@ -35,11 +35,11 @@ std::string poor_access(const launch_trace& launch) {
       const bool in_pieces = !scattered && each->stride < 1.5;
       const std::string how =
           in_pieces ? " in short pieces" : " with stride " + whole(each->stride);
-      text =
-          concat("'", buffer.name, "' is ", each == &buffer.reads ? "read" : "written",
-                 scattered ? " at random" : how, ": ", fraction(used), " of each sector is used; ",
-                 in_pieces ? "let a warp take whole, aligned sectors"
-                           : "give neighbouring lanes neighbouring addresses");
+      text = fmt::format("'{}' is {}{}: {} of each sector is used; {}", buffer.name,
+                         each == &buffer.reads ? "read" : "written", scattered ? " at random" : how,
+                         fraction(used),
+                         in_pieces ? "let a warp take whole, aligned sectors"
+                                   : "give neighbouring lanes neighbouring addresses");
     }
   }
   return most_wasted > all_sectors / 5 ? text : "";
@@ -47,28 +47,30 @@ std::string poor_access(const launch_trace& launch) {
 
 std::string bank_conflicts(const launch_trace& launch) {
   if (launch.shared_passes <= 1.5 * launch.least_shared_passes) return "";
-  return concat("bank conflicts make shared memory take ",
-                significant(launch.shared_passes / launch.least_shared_passes, 2),
-                " times the passes it needs; pad the rows, or swizzle");
+  return fmt::format(
+      "bank conflicts make shared memory take {} times the passes it needs; pad the rows, or "
+      "swizzle",
+      significant(launch.shared_passes / launch.least_shared_passes, 2));
 }
 
 std::string on_latency(const machine& profile, const launch_trace& launch,
                        const launch_costs& costs) {
   const auto multiprocessors = static_cast<double>(profile.device.multiprocessors);
   if (launch.blocks < costs.resident / 2) {
-    return concat("the GPU holds ", whole(costs.resident), " such blocks, and the grid has only ",
-                  whole(launch.blocks), "; use more");
+    return fmt::format("the GPU holds {} such blocks, and the grid has only {}; use more",
+                       whole(costs.resident), whole(launch.blocks));
   }
   const block_costs block = profile.costs_of(launch.threads);
   if (launch.barriers * block.barrier_ns > launch.memory_rounds * block.round_ns) {
-    return concat("a block waits at ", whole(launch.barriers),
-                  " barriers; use shuffles, or give each thread more to do between them");
+    return fmt::format(
+        "a block waits at {} barriers; use shuffles, or give each thread more to do between them",
+        whole(launch.barriers));
   }
   const double threads = costs.resident / multiprocessors * launch.threads;
   if (threads <= 512 && launch.threads > 32) {
-    return concat("only ", whole(threads),
-                  " threads fit on a multiprocessor; use less shared memory "
-                  "or fewer registers");
+    return fmt::format(
+        "only {} threads fit on a multiprocessor; use less shared memory or fewer registers",
+        whole(threads));
   }
   double bytes = 0;
   double requested = 0;
@@ -83,8 +85,9 @@ std::string on_latency(const machine& profile, const launch_trace& launch,
     return "most loads repeat a neighbour's, so little new data is in flight; give each thread "
            "several outputs, or load a tile at once";
   }
-  return concat(counted(std::lround(std::max(in_flight, 1.0)), "byte"), " in flight per thread; ",
-                in_flight < 15 ? "load 16" : "issue more loads before using any");
+  return fmt::format("{} in flight per thread; {}",
+                     counted(std::lround(std::max(in_flight, 1.0)), "byte"),
+                     in_flight < 15 ? "load 16" : "issue more loads before using any");
 }
 
 std::string evidence(const machine& profile, const launch_trace& launch,
@@ -95,10 +98,10 @@ std::string evidence(const machine& profile, const launch_trace& launch,
     case limiter::launch:
       return "it is shorter than a launch; do more in one, or fuse it with another kernel";
     case limiter::dispatch:
-      return concat("the GPU starts a block every ",
-                    significant(profile.costs_of(launch.threads).dispatch_ns, 2),
-                    " ns, and these have ", whole(launch.threads),
-                    " threads; use larger blocks, or give each thread more to do");
+      return fmt::format(
+          "the GPU starts a block every {} ns, and these have {} threads; use larger blocks, or "
+          "give each thread more to do",
+          significant(profile.costs_of(launch.threads).dispatch_ns, 2), whole(launch.threads));
     case limiter::latency:
       return on_latency(profile, launch, costs) + (conflicts.empty() ? "" : ". Also, " + conflicts);
     case limiter::dram:
@@ -114,9 +117,8 @@ std::string evidence(const machine& profile, const launch_trace& launch,
                  ? "too many loads and stores; keep values in registers, and load 16 bytes at once"
                  : access;
     case limiter::atomics:
-      return concat("they queue up on '",
-                    std::ranges::max(launch.buffers, {}, &buffer_trace::atomic_queue).name,
-                    "'; combine more within each block first");
+      return fmt::format("they queue up on '{}'; combine more within each block first",
+                         std::ranges::max(launch.buffers, {}, &buffer_trace::atomic_queue).name);
     default:
       return "only fewer operations, or a narrower type, can help";
   }
@@ -131,7 +133,7 @@ const char* name_of(limiter which) {
 }
 
 std::string advise(const machine& profile, const launch_trace& launch, const launch_costs& costs) {
-  return concat(name_of(costs.largest()), "-bound: ", evidence(profile, launch, costs));
+  return fmt::format("{}-bound: {}", name_of(costs.largest()), evidence(profile, launch, costs));
 }
 
 }  // namespace cuvette::detail

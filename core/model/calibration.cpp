@@ -20,7 +20,7 @@ class prober {
   case_record record(const std::string& variant, const std::vector<std::string>& axes) const {
     case_record result = run_(variant, axes);
     if (result.rankable()) return result;
-    throw error(concat("the probe ", title(result), " has no time: ", result.message));
+    throw error(fmt::format("the probe {} has no time: {}", title(result), result.message));
   }
 
   double time(const std::string& variant, const std::vector<std::string>& axes) const {
@@ -35,7 +35,7 @@ void measure_memory(const prober& probe, machine& profile) {
   constexpr double gibibyte = 0x1p30;  // what a streaming probe moves each way
   // A quarter of L2 at most, since its halves may each keep a copy.
   const auto in_l2 = std::bit_floor(static_cast<std::uint64_t>(profile.device.l2_bytes / 4));
-  const std::string vectors = concat("window=", in_l2 / 16);
+  const std::string vectors = fmt::format("window={}", in_l2 / 16);
   profile.dram_copy_bandwidth = 2 * gibibyte / probe.time("streaming/baseline", {});
   profile.dram_read_bandwidth = gibibyte / probe.time("streaming/reading", {});
   profile.dram_write_bandwidth = gibibyte / probe.time("streaming/writing", {});
@@ -43,7 +43,7 @@ void measure_memory(const prober& probe, machine& profile) {
   profile.l2_write_bandwidth = gibibyte / probe.time("streaming/writing", {vectors});
 
   constexpr double accesses = 0x1p24;
-  const std::string words = concat("window=", in_l2 / 4);
+  const std::string words = fmt::format("window={}", in_l2 / 4);
   profile.dram_scattered_reads = accesses / probe.time("scattering/baseline", {});
   profile.dram_scattered_writes = accesses / probe.time("scattering/writing", {});
   profile.l2_scattered_reads = accesses / probe.time("scattering/baseline", {words});
@@ -52,7 +52,7 @@ void measure_memory(const prober& probe, machine& profile) {
   profile.atomic_turn_ns = probe.time("contention", {"n=2^18"}) / 0x1p18;
 
   const auto chase = [&](int links, int lines) {
-    return probe.time("chase", {concat("n=", links), concat("lines=", lines)});
+    return probe.time("chase", {fmt::format("n={}", links), fmt::format("lines={}", lines)});
   };
   profile.dram_latency_ns = chase(4096, 4096) / 4096;
   profile.l2_latency_ns = (chase(4096 + 64, 64) - chase(64, 64)) / 4096;
@@ -61,13 +61,13 @@ void measure_memory(const prober& probe, machine& profile) {
 
 /// Solves the model for the times of the `waiting` probe.
 block_costs measure_blocks(const prober& probe, const machine& profile, int threads) {
-  const std::string blocksize = concat("blocksize=", threads);
+  const std::string blocksize = fmt::format("blocksize={}", threads);
   constexpr double elements = 0x1p26;
   const double streaming = dram_time(profile, 4 * elements, 4 * elements);
   const double resident = resident_blocks(profile, threads, 0, 0);
   const auto life = [&](int rounds, int barriers) {
-    const double time = probe.time(
-        "waiting", {blocksize, concat("rounds=", rounds), concat("barriers=", barriers)});
+    const double time = probe.time("waiting", {blocksize, fmt::format("rounds={}", rounds),
+                                               fmt::format("barriers={}", barriers)});
     const double waiting = std::pow(
         std::max(std::pow(time, overlap_exponent) - std::pow(streaming, overlap_exponent), 0.0),
         1 / overlap_exponent);

@@ -36,7 +36,8 @@ constexpr std::pair<const char*, double machine::*> figures[] = {
 void require_in_range(const char* key, double value, double least) {
   constexpr double most = 1e12;  // so that no product of them overflows
   if (value >= least && value <= most) return;
-  throw usage_error(concat('"', key, "\" is ", value, ", but must be from ", least, " to ", most));
+  throw usage_error(
+      fmt::format("\"{}\" is {}, but must be from {} to {}", key, value, least, most));
 }
 
 void require_plausible(const machine& profile) {
@@ -105,7 +106,7 @@ machine read_machine(const std::string& path) {
     require_plausible(profile);
     return profile;
   } catch (const usage_error& cause) {
-    throw usage_error(concat("'", path, "' is malformed: ", cause.what()));
+    throw usage_error(fmt::format("'{}' is malformed: {}", path, cause.what()));
   }
 }
 
@@ -149,8 +150,9 @@ machine find_machine(const std::string& name_or_path, const std::vector<std::str
     if (to_lower(profile.name) == wanted) return profile;
     names.push_back(profile.name);
   }
-  throw usage_error(concat("no machine named '", name_or_path, "' (known: ", join(names, ", "),
-                           "); 'cuvette calibrate' measures one"));
+  throw usage_error(
+      fmt::format("no machine named '{}' (known: {}); 'cuvette calibrate' measures one",
+                  name_or_path, join(names, ", ")));
 }
 
 }  // namespace cuvette::detail

@@ -18,7 +18,7 @@ constexpr std::array change_tones{tone::bad,  tone::bad,   tone::good,
                                   tone::good, tone::faint, tone::faint};
 
 std::string signed_percent(double ratio) {
-  return concat(ratio >= 1 ? "+" : "", format_percent(ratio - 1, 1));
+  return fmt::format("{}{}", ratio >= 1 ? "+" : "", format_percent(ratio - 1, 1));
 }
 
 table_cell outcome_cell(const case_record& record) {
@@ -44,8 +44,8 @@ table changes_table(const run_comparison& comparison) {
                             outcome_cell(*each.before),
                             outcome_cell(*each.after),
                             each.ratio ? signed_percent(each.ratio->median) : "",
-                            {each.ratio ? concat(signed_percent(each.ratio->low), " to ",
-                                                 signed_percent(each.ratio->high))
+                            {each.ratio ? fmt::format("{} to {}", signed_percent(each.ratio->low),
+                                                      signed_percent(each.ratio->high))
                                         : "",
                              tone::faint},
                             {change_names.at(kind), change_tones.at(kind)},
@@ -69,7 +69,7 @@ std::string summary(const run_comparison& comparison) {
   std::vector<std::string> parts;
   for (std::size_t kind = 0; kind < change_names.size(); ++kind) {
     const std::size_t count = comparison.count(static_cast<change>(kind));
-    if (count > 0) parts.push_back(concat(count, ' ', change_names.at(kind)));
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, change_names.at(kind)));
   }
   double log_sum = 0;
   std::size_t timed = 0;
@@ -78,11 +78,11 @@ std::string summary(const run_comparison& comparison) {
     log_sum += std::log(each.ratio->median);
     ++timed;
   }
-  std::string text = concat(counted(comparison.common.size(), "case"), " in both files",
-                            parts.empty() ? "" : ": ", join(parts, ", "));
+  std::string text = fmt::format("{} in both files{}{}", counted(comparison.common.size(), "case"),
+                                 parts.empty() ? "" : ": ", join(parts, ", "));
   if (timed == 0) return text;
-  return concat(text, "; geometric mean of the times ",
-                signed_percent(std::exp(log_sum / static_cast<double>(timed))));
+  return fmt::format("{}; geometric mean of the times {}", text,
+                     signed_percent(std::exp(log_sum / static_cast<double>(timed))));
 }
 
 std::string paragraphs(std::vector<std::string> parts) {

@@ -17,10 +17,10 @@ std::string csv_text(std::string text) {
   }
   // Semicolons and tabs too, since some spreadsheets split on them.
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  return concat('"', replace_all(std::move(text), "\"", "\"\""), '"');
+  return fmt::format("\"{}\"", replace_all(std::move(text), "\"", "\"\""));
 }
 
-std::string csv_number(double value) { return std::isfinite(value) ? concat(value) : ""; }
+std::string csv_number(double value) { return std::isfinite(value) ? shortest(value) : ""; }
 std::string csv_rate(double value) { return value > 0 ? csv_number(value) : ""; }
 
 void add_interval(std::vector<std::string>& cells, const interval* value) {
@@ -78,7 +78,7 @@ std::string to_benchmark_json(const results& all) {
     if (!record.rankable() || !record.time_ns) continue;
     std::string name = record.experiment + '/' + record.variant;
     for (const auto& [axis, value] : record.params)
-      name += concat('/', axis, ':', to_string(value));
+      name += fmt::format("/{}:{}", axis, to_string(value));
     json entry = {{"name", name},
                   {"family_index", benchmarks.size()},
                   {"per_family_instance_index", 0},

@@ -8,8 +8,7 @@ report_library = static_library(
   'ranking.cpp',
   'summary.cpp',
   'table.cpp',
-  dependencies: json,
-  kwargs: command_library_options,
+  kwargs: command_library_options + {'dependencies': [fmt, json]},
 )
 report_assets = files(
   'page/charts.js',

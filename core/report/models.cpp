@@ -15,20 +15,20 @@ const char* unit_name(const series_model& model) {
 std::string size_text(double n) { return "n=" + format_count(static_cast<std::int64_t>(n)); }
 
 std::string errors_text(const error_summary& errors) {
-  return concat("median ", format_percent(errors.median, 1), ", worst ",
-                format_percent(errors.worst, 1), " over ", counted(errors.sizes, "size"));
+  return fmt::format("median {}, worst {} over {}", format_percent(errors.median, 1),
+                     format_percent(errors.worst, 1), counted(errors.sizes, "size"));
 }
 
 std::vector<std::string> caveats(const series_model& model) {
   std::vector<std::string> lines;
   if (model.left_out > 0) {
-    lines.push_back(
-        concat("left out ", counted(model.left_out, "case"), " that failed or had no usable time"));
+    lines.push_back(fmt::format("left out {} that failed or had no usable time",
+                                counted(model.left_out, "case")));
   }
   if (!model.fit) {
-    lines.push_back(concat("too few points: ", counted(model.sizes.size(), "size"),
-                           ", where a fit needs ", series_model::fewest_sizes,
-                           "; run with -a 'n[pow2]=[12:28]'"));
+    lines.push_back(
+        fmt::format("too few points: {}, where a fit needs {}; run with -a 'n[pow2]=[12:28]'",
+                    counted(model.sizes.size(), "size"), series_model::fewest_sizes));
   } else if (model.is_poor()) {
     lines.emplace_back("poor fit: the time follows no such formula, so do not rely on it");
   }
@@ -40,35 +40,36 @@ std::vector<std::string> caveats(const series_model& model) {
 std::string formula(const series_model& model, bool emulated) {
   const size_fit fit = model.fit.value_or(size_fit{});
   const auto cost = [&](const std::string& what, double ns) {
-    if (ns <= 0) return concat("0 × ", what);
+    if (ns <= 0) return fmt::format("0 × {}", what);
     if (emulated || model.unit == work_unit::elements)
-      return concat(what, " × ", significant(ns, 3), " ns");
-    return concat(what, " / ", significant(1 / ns, 3),
-                  model.unit == work_unit::bytes ? " GB/s" : " GFLOP/s");
+      return fmt::format("{} × {} ns", what, significant(ns, 3));
+    return fmt::format("{} / {}{}", what, significant(1 / ns, 3),
+                       model.unit == work_unit::bytes ? " GB/s" : " GFLOP/s");
   };
   const auto amount = [&](double work) {
     return model.unit == work_unit::bytes ? format_bytes(work) : significant(work, 1);
   };
   const std::string unit = unit_name(model);
-  const std::string start = concat("t = ", format_time(fit.fixed_ns), " + ");
+  const std::string start = fmt::format("t = {} + ", format_time(fit.fixed_ns));
   const bool cached = model.unit == work_unit::bytes && fit.small_ns < fit.large_ns;
   if (fit.form == size_fit::shape::line) return start + cost(unit, fit.large_ns);
-  const std::string small = concat(cost(unit, fit.small_ns), " up to ", amount(fit.change_at),
-                                   cached ? " (with the cache's help)" : "");
+  const std::string small =
+      fmt::format("{} up to {}{}", cost(unit, fit.small_ns), amount(fit.change_at),
+                  cached ? " (with the cache's help)" : "");
   if (fit.form == size_fit::shape::kink)
-    return concat(start, small, ", + ", cost("the rest", fit.large_ns));
-  return concat(start, small, ", or ", cost(unit, fit.large_ns), " from ",
-                amount(2 * fit.change_at));
+    return fmt::format("{}{}, + {}", start, small, cost("the rest", fit.large_ns));
+  return fmt::format("{}{}, or {} from {}", start, small, cost(unit, fit.large_ns),
+                     amount(2 * fit.change_at));
 }
 
 std::string to_text(const std::vector<series_model>& models, const std::vector<double>& sizes,
                     bool emulated, bool coloured) {
   std::string text;
   const auto line = [&](const std::string& content, tone shade = tone::plain) {
-    text += concat("  ", paint(content, shade, coloured), '\n');
+    text += fmt::format("  {}\n", paint(content, shade, coloured));
   };
   for (const series_model& model : models) {
-    text += concat('\n', paint(title(model.name), tone::good, coloured), '\n');
+    text += fmt::format("\n{}\n", paint(title(model.name), tone::good, coloured));
     if (model.fit) {
       line(formula(model, emulated));
       line("held-out error: " + errors_text(model.held_out));
@@ -77,11 +78,11 @@ std::string to_text(const std::vector<series_model>& models, const std::vector<d
       }
       for (const double n : sizes) {
         const bool beyond = model.extrapolates(n);
-        line(concat(size_text(n), ": ", format_time(model.time_at(n)),
-                    beyond ? concat(", extrapolating beyond the measured ",
-                                    size_text(model.sizes.front()), " to ",
-                                    size_text(model.sizes.back()))
-                           : ""),
+        line(fmt::format(
+                 "{}: {}{}", size_text(n), format_time(model.time_at(n)),
+                 beyond ? fmt::format(", extrapolating beyond the measured {} to {}",
+                                      size_text(model.sizes.front()), size_text(model.sizes.back()))
+                        : ""),
              beyond ? tone::caution : tone::plain);
       }
     }
@@ -134,7 +135,7 @@ std::string to_json(const std::vector<series_model>& models, const std::vector<d
 
 table profile_table(const machine& profile) {
   const auto rate = [](double value, const char* unit) {
-    return concat(fixed(value, 0), ' ', unit);
+    return fmt::format("{:.0f} {}", value, unit);
   };
   return {{{"probe"}, {"result", align::right}},
           {{"launch floor", format_time(profile.launch_floor_ns)},

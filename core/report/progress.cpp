@@ -14,12 +14,13 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
   constexpr std::size_t width = 24;
   std::string bar(total > 0 ? width * done / total : width, '#');
   bar.resize(width, ' ');
-  std::string line = concat('[', bar, "] ", done, '/', total, " cases");
+  std::string line = fmt::format("[{}] {}/{} cases", bar, done, total);
   if (done == 0) return line;
   const long left =
       std::lround(seconds * static_cast<double>(total - done) / static_cast<double>(done));
-  if (left >= 3600) return concat(line, ", ", left / 3600, " h ", left / 60 % 60, " min left");
-  return concat(line, ", ", left >= 60 ? concat(left / 60, " min ") : "", left % 60, " s left");
+  if (left >= 3600) return fmt::format("{}, {} h {} min left", line, left / 3600, left / 60 % 60);
+  return fmt::format("{}, {}{} s left", line, left >= 60 ? fmt::format("{} min ", left / 60) : "",
+                     left % 60);
 }
 
 progress_bar::progress_bar(std::size_t total)

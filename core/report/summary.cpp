@@ -42,11 +42,11 @@ std::string headline(const run_context& context) {
   if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";
   if (!context.emulated() && timed) {
     if (context.device.peak_bandwidth > 0) {
-      parts.push_back(concat("peak ", fixed(context.device.peak_bandwidth, 0), " GB/s"));
+      parts.push_back(fmt::format("peak {:.0f} GB/s", context.device.peak_bandwidth));
     }
     if (!context.cache.empty()) parts.push_back(context.cache + " cache");
   }
-  parts.push_back(concat("seed ", context.seed));
+  parts.push_back(fmt::format("seed {}", context.seed));
   return join(parts, ", ");
 }
 
@@ -56,7 +56,7 @@ std::string tally(const results& all) {
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts)
-    parts.push_back(concat(count, ' ', cuvette::to_string(state)));
+    parts.push_back(fmt::format("{} {}", count, cuvette::to_string(state)));
   if (all.context.backend == "predicted") {
     for (std::string& part : parts) part = replace_all(part, "unchecked", "predicted");
   }
@@ -82,8 +82,8 @@ table_cell speedup_cell(const speedup& value) {
   const tone shade = value.outcome == verdict::cannot_tell ? tone::faint
                      : value.outcome == verdict::faster    ? tone::good
                                                            : tone::caution;
-  return {concat(significant(value.ratio.median, 3), "× ", spread_text(value.ratio), ' ',
-                 to_string(value.outcome)),
+  return {fmt::format("{}× {} {}", significant(value.ratio.median, 3), spread_text(value.ratio),
+                      to_string(value.outcome)),
           shade};
 }
 
@@ -157,7 +157,7 @@ table check_table(const results& all) {
   table content{{{"experiment"}, {"variant"}, {"status"}, {"cases passed", align::right}}};
   for (const group& each : groups) {
     content.rows.push_back({each.first->experiment, each.first->variant, status_cell(each.worst),
-                            each.ran > 0 ? concat(each.passed, " of ", each.ran) : ""});
+                            each.ran > 0 ? fmt::format("{} of {}", each.passed, each.ran) : ""});
   }
   return content;
 }
@@ -199,25 +199,26 @@ std::vector<table_cell> remarks(const results& all) {
   std::vector<table_cell> lines;
   lines.reserve(found.size());
   for (const remark& each : found) {
-    const std::string more = each.others > 0 ? concat(" (and ", each.others, " more)") : "";
-    lines.emplace_back(concat(title(*each.first), more, ": ", each.text), each.shade);
+    const std::string more = each.others > 0 ? fmt::format(" (and {} more)", each.others) : "";
+    lines.emplace_back(fmt::format("{}{}: {}", title(*each.first), more, each.text), each.shade);
   }
   return lines;
 }
 
 std::string to_text(const results& all, const table& body, bool coloured) {
-  std::string text = concat(printable(headline(all.context)), "\n\n", body.to_text(coloured), '\n');
+  std::string text =
+      fmt::format("{}\n\n{}\n", printable(headline(all.context)), body.to_text(coloured));
   for (const table_cell& line : remarks(all))
     text += paint(line.text, line.colour, coloured) + '\n';
   return text + tally(all) + '\n';
 }
 
 std::string to_markdown(const results& all, const table& body) {
-  std::string text =
-      concat(escape_markdown(headline(all.context)), ": ", tally(all), ".\n\n", body.to_markdown());
+  std::string text = fmt::format("{}: {}.\n\n{}", escape_markdown(headline(all.context)),
+                                 tally(all), body.to_markdown());
   const std::vector<table_cell> lines = remarks(all);
   if (!lines.empty()) text += '\n';
-  for (const table_cell& line : lines) text += concat("- ", escape_markdown(line.text), '\n');
+  for (const table_cell& line : lines) text += fmt::format("- {}\n", escape_markdown(line.text));
   return text;
 }
 

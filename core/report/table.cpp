@@ -27,15 +27,15 @@ std::vector<std::size_t> used_columns(const table& content) {
 std::string paint(const std::string& text, tone colour, bool coloured) {
   constexpr std::array codes{"0", "32", "1;31", "33", "2"};
   if (!coloured || colour == tone::plain || text.empty()) return printable(text);
-  return concat("\x1B[", codes.at(static_cast<std::size_t>(colour)), 'm', printable(text),
-                "\x1B[0m");
+  return fmt::format("\x1B[{}m{}\x1B[0m", codes.at(static_cast<std::size_t>(colour)),
+                     printable(text));
 }
 
 std::string escape_markdown(const std::string& text) {
   std::string escaped;
   for (const char c : printable(text)) {
     if (c == '<' || c == '>' || c == '&') {
-      escaped += concat("&#", static_cast<int>(c), ';');
+      escaped += fmt::format("&#{};", int{c});
       continue;
     }
     if (std::string_view("\\`*_[]|~$").find(c) != std::string_view::npos) escaped += '\\';
@@ -77,7 +77,7 @@ std::string table::to_markdown() const {
   const std::vector<std::size_t> used = used_columns(*this);
   const auto line = [&](const auto& cell_at) {
     std::string text = "|";
-    for (const std::size_t i : used) text += concat(' ', cell_at(i), " |");
+    for (const std::size_t i : used) text += fmt::format(" {} |", cell_at(i));
     return text + '\n';
   };
   if (rows.empty()) return "";

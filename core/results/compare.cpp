@@ -16,15 +16,17 @@ using case_index = std::unordered_map<std::string, const case_record*>;
 void require_comparable(const run_context& a, const run_context& b,
                         const compare_options& options) {
   if (a.backend != b.backend) {
-    throw usage_error(concat("cannot compare a '", a.backend, "' run with a '", b.backend,
-                             "' run: only a GPU's own times tell a GPU's speed"));
+    throw usage_error(fmt::format(
+        "cannot compare a '{}' run with a '{}' run: only a GPU's own times tell a GPU's speed",
+        a.backend, b.backend));
   }
   if (a.device.name != b.device.name && !options.across_devices) {
-    throw usage_error(concat("the runs are from different GPU models, ", a.device.name, " and ",
-                             b.device.name, "; --across-devices compares them anyway"));
+    throw usage_error(fmt::format(
+        "the runs are from different GPU models, {} and {}; --across-devices compares them anyway",
+        a.device.name, b.device.name));
   }
   if (a.cache != b.cache && !a.cache.empty() && !b.cache.empty()) {
-    throw usage_error(concat("cannot compare a ", a.cache, " cache with a ", b.cache, " one"));
+    throw usage_error(fmt::format("cannot compare a {} cache with a {} one", a.cache, b.cache));
   }
 }
 
@@ -32,7 +34,7 @@ case_index index_cases(const results& all, const char* which) {
   case_index index(all.cases.size());
   for (const case_record& record : all.cases) {
     if (!index.emplace(case_key(record), &record).second) {
-      throw usage_error(concat("the ", which, " file has ", title(record), " twice"));
+      throw usage_error(fmt::format("the {} file has {} twice", which, title(record)));
     }
   }
   return index;

@@ -14,21 +14,20 @@ constexpr const char* format_name = "cuvette-results";
 constexpr int format_version = 1;
 
 std::string tail(bool complete) {
-  return concat("\n], \"complete\": ", complete ? "true" : "false", "}\n");
+  return fmt::format("\n], \"complete\": {}}}\n", complete ? "true" : "false");
 }
 
 std::string case_lines(const results& all, std::size_t first) {
   std::string text;
   for (std::size_t i = first; i < all.cases.size(); ++i) {
-    text += concat(i == 0 ? "\n" : ",\n", dump(encode(all.cases[i])));
+    text += fmt::format("{}{}", i == 0 ? "\n" : ",\n", dump(encode(all.cases[i])));
   }
   return text;
 }
 
 std::string without_tail(const results& all) {
-  return concat(R"({"format": ")", format_name, R"(", "version": )", format_version,
-                ",\n\"context\": ", dump(encode(all.context)), ",\n\"cases\": [",
-                case_lines(all, 0));
+  return fmt::format("{{\"format\": \"{}\", \"version\": {},\n\"context\": {},\n\"cases\": [{}",
+                     format_name, format_version, dump(encode(all.context)), case_lines(all, 0));
 }
 
 results from_document(const json& document, const std::string& path) {
@@ -40,7 +39,7 @@ results from_document(const json& document, const std::string& path) {
     read.required("cases", all.cases);
     read("complete", all.complete);
   } catch (const usage_error& cause) {
-    throw usage_error(concat("'", path, "' is malformed: ", printable(cause.what())));
+    throw usage_error(fmt::format("'{}' is malformed: {}", path, printable(cause.what())));
   }
   return all;
 }

@@ -1,8 +1,10 @@
 #include "results/json.hpp"
 
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <cmath>
 
-#include "base/encoding.hpp"
 #include "base/files.hpp"
 
 namespace cuvette::detail {
@@ -20,38 +22,55 @@ void require_moderate_shape(std::string_view text, const std::string& origin) {
     } else if (c == '[' || c == '{') {
       keys.push_back(0);
       if (keys.size() > deepest) {
-        throw usage_error(concat("'", origin, "' is nested too deeply: over ", deepest, " levels"));
+        throw usage_error(
+            fmt::format("'{}' is nested too deeply: over {} levels", origin, deepest));
       }
     } else if ((c == ']' || c == '}') && !keys.empty()) {
       keys.pop_back();
     } else if (c == ':' && !keys.empty() && ++keys.back() > most_keys) {
-      throw usage_error(concat("'", origin, "' has an object with over ", most_keys, " keys"));
+      throw usage_error(fmt::format("'{}' has an object with over {} keys", origin, most_keys));
     }
   }
+}
+
+/// Editors and PowerShell save UTF-16, and add byte-order marks.
+std::string to_utf8(const std::string& bytes, const std::string& origin) {
+  rapidjson::MemoryStream raw(bytes.data(), bytes.size());
+  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> text(raw);
+  rapidjson::StringBuffer utf8;
+  using transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
+  while (text.Peek() != 0) {
+    if (transcoder::Transcode(text, utf8)) continue;
+    if (raw.Tell() == bytes.size()) break;  // cut short, as the parser will say
+    throw usage_error(fmt::format(
+        "'{}' is not valid JSON: the bytes before number {} are neither UTF-8 nor UTF-16", origin,
+        raw.Tell()));
+  }
+  return {utf8.GetString(), utf8.GetSize()};
 }
 
 }  // namespace
 
 json read_json(const std::string& path) {
   constexpr std::size_t largest = std::size_t{1} << 30;  // a million cases
-  return parse_json(read_file(path, largest), path);
+  return parse_json(to_utf8(read_file(path, largest), path), path);
 }
 
-json parse_json(std::string text, const std::string& origin) {
-  text = to_utf8(std::move(text));
-  if (trim(text).empty()) throw usage_error(concat("'", origin, "' is empty"));
+json parse_json(std::string_view text, const std::string& origin) {
+  if (trim(text).empty()) throw usage_error(fmt::format("'{}' is empty", origin));
   require_moderate_shape(text, origin);
   try {
     return json::parse(text);
   } catch (const json::exception& cause) {
     const auto* syntax = dynamic_cast<const json::parse_error*>(&cause);
     if (syntax != nullptr && syntax->byte > text.size()) {
-      throw usage_error(concat("'", origin, "' is truncated: it ends in the middle of its JSON"));
+      throw usage_error(
+          fmt::format("'{}' is truncated: it ends in the middle of its JSON", origin));
     }
     std::string_view detail = cause.what();
     detail.remove_prefix(detail.find("] ") + 2);
     throw usage_error(
-        concat("'", origin, "' is not valid JSON: ", printable(detail.substr(0, 200))));
+        fmt::format("'{}' is not valid JSON: {}", origin, printable(detail.substr(0, 200))));
   }
 }
 
@@ -59,16 +78,17 @@ void require_format(const json& document, const std::string& origin, const char*
                     int version) {
   if (!document.is_object() || document.value("format", json()) != format) {
     throw usage_error(
-        concat("'", origin, "' is not a ", format, " file: it lacks \"format\": \"", format, '"'));
+        fmt::format("'{}' is not a {} file: it lacks \"format\": \"{}\"", origin, format, format));
   }
   const json found = document.value("version", json());
   if (!found.is_number() || found.get<double>() < 1) {
-    throw usage_error(concat("'", origin, "' has no valid \"version\""));
+    throw usage_error(fmt::format("'{}' has no valid \"version\"", origin));
   }
   if (found.get<double>() > version) {
-    throw usage_error(concat("'", origin, "' is in format version ", dump(found),
-                             ", which is newer than this Cuvette reads (", version,
-                             "); upgrade Cuvette"));
+    throw usage_error(
+        fmt::format("'{}' is in format version {}, which is newer than this Cuvette reads ({}); "
+                    "upgrade Cuvette",
+                    origin, dump(found), version));
   }
 }
 
@@ -77,7 +97,7 @@ std::string dump(const json& value, int indent) {
 }
 
 void wrong_type(const json& value, const char* expected) {
-  throw usage_error(concat("expected ", expected, ", found ", dump(value).substr(0, 60)));
+  throw usage_error(fmt::format("expected {}, found {}", expected, dump(value).substr(0, 60)));
 }
 
 json encode(const std::string& value) { return value; }

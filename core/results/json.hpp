@@ -16,7 +16,9 @@ using json = nlohmann::ordered_json;
 
 /// Reads a JSON file in UTF-8 or UTF-16. Throws a `usage_error` that names the file and the cause.
 json read_json(const std::string& path);
-json parse_json(std::string text, const std::string& origin);
+
+/// The same for UTF-8 text.
+json parse_json(std::string_view text, const std::string& origin);
 
 /// Throws `usage_error` unless `document` is this format, in this version or an older one.
 void require_format(const json& document, const std::string& origin, const char* format,
@@ -78,7 +80,7 @@ struct field_reader {
 
   template <class T>
   void required(const char* key, T& value) const {
-    if (!present(key)) throw usage_error(concat('"', key, "\" is missing"));
+    if (!present(key)) throw usage_error(fmt::format("\"{}\" is missing", key));
     (*this)(key, value);
   }
 
@@ -88,7 +90,7 @@ struct field_reader {
     try {
       decode(object[key], value);
     } catch (const usage_error& cause) {
-      throw usage_error(concat('"', key, "\": ", cause.what()));
+      throw usage_error(fmt::format("\"{}\": {}", key, cause.what()));
     }
   }
 
@@ -131,7 +133,7 @@ void decode(const json& from, T& value) {
       try {
         decode(from[i], value[i]);
       } catch (const usage_error& cause) {
-        throw usage_error(concat("entry ", i + 1, ": ", cause.what()));
+        throw usage_error(fmt::format("entry {}: {}", i + 1, cause.what()));
       }
     }
   } else {

@@ -13,7 +13,7 @@ namespace cuvette::detail {
 namespace {
 
 std::string sweep_of(const run_context& context) {
-  return context.shard ? concat(context.shard->sweep, '/', context.shard->count) : "";
+  return context.shard ? fmt::format("{}/{}", context.shard->sweep, context.shard->count) : "";
 }
 
 void note_missing_shards(const std::vector<named_results>& parts, merged_results& merged) {
@@ -30,11 +30,12 @@ void note_missing_shards(const std::vector<named_results>& parts, merged_results
     constexpr std::size_t most_listed = 50;
     std::vector<std::string> missing;
     for (std::int64_t i = 1; i <= context.shard->count && missing.size() <= most_listed; ++i) {
-      if (!present.contains(i)) missing.push_back(missing.size() < most_listed ? concat(i) : "…");
+      if (!present.contains(i))
+        missing.push_back(missing.size() < most_listed ? std::to_string(i) : "…");
     }
     if (!missing.empty()) {
-      merged.gaps.push_back(concat("missing shard", missing.size() > 1 ? "s " : " ",
-                                   join(missing, ", "), " of ", context.shard->count));
+      merged.gaps.push_back(fmt::format("missing shard{}{} of {}", missing.size() > 1 ? "s " : " ",
+                                        join(missing, ", "), context.shard->count));
     }
   }
 }
@@ -52,9 +53,9 @@ std::string first_difference(const run_context& a, const run_context& b) {
                              {"command", a.command, b.command},
                              {"build", a.build, b.build},
                              {"cache mode", a.cache, b.cache},
-                             {"seed", concat(a.seed), concat(b.seed)}}) {
+                             {"seed", std::to_string(a.seed), std::to_string(b.seed)}}) {
     if (each.first == each.second) continue;
-    return concat("the ", each.name, " differs ('", each.first, "' and '", each.second, "')");
+    return fmt::format("the {} differs ('{}' and '{}')", each.name, each.first, each.second);
   }
   return "";
 }
@@ -78,14 +79,15 @@ merged_results merge(std::vector<named_results> parts, bool force) {
       difference = "they are shards of different sweeps";
     }
     if (!difference.empty()) {
-      const std::string pair = concat("'", first.name, "' and '", part.name, "': ", difference);
+      const std::string pair = fmt::format("'{}' and '{}': {}", first.name, part.name, difference);
       const bool mixable = ours.backend == theirs.backend;
       if (!force || !mixable) {
-        throw usage_error(concat("cannot merge ", pair, mixable ? "; --force mixes them" : ""));
+        throw usage_error(
+            fmt::format("cannot merge {}{}", pair, mixable ? "; --force mixes them" : ""));
       }
       merged.notes.push_back("mixed " + pair);
     }
-    if (!part.content.complete) merged.gaps.push_back(concat("'", part.name, "' is unfinished"));
+    if (!part.content.complete) merged.gaps.push_back(fmt::format("'{}' is unfinished", part.name));
 
     std::size_t repeats = 0;
     for (case_record& record : part.content.cases) {
@@ -98,8 +100,8 @@ merged_results merge(std::vector<named_results> parts, bool force) {
       }
     }
     if (repeats > 0) {
-      merged.notes.push_back(concat("left out ", counted(repeats, "case"), " of '", part.name,
-                                    "' that an earlier file has too"));
+      merged.notes.push_back(fmt::format("left out {} of '{}' that an earlier file has too",
+                                         counted(repeats, "case"), part.name));
     }
   }
   // Shards take turns at the problems; this brings back the order of a run in one piece.

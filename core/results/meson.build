@@ -8,6 +8,5 @@ results_library = static_library(
   'record.cpp',
   'record_json.cpp',
   'statistics.cpp',
-  dependencies: json,
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, json, encodings]},
 )

@@ -28,14 +28,17 @@ const char* to_string(verdict value) {
 }
 
 std::string to_string(const axis_value& value) {
-  return std::visit([](const auto& each) { return concat(each); }, value);
+  if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
+  if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
+  return std::get<std::string>(value);
 }
 
 std::string to_string(const axis_values& values) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : values) {
     const auto* count = std::get_if<std::int64_t>(&value);
-    parts.push_back(concat(name, '=', count != nullptr ? format_count(*count) : to_string(value)));
+    parts.push_back(
+        fmt::format("{}={}", name, count != nullptr ? format_count(*count) : to_string(value)));
   }
   return join(parts, " ");
 }
@@ -59,8 +62,8 @@ std::optional<double> as_number(const axis_value* value) {
 }
 
 std::string title(const case_record& record) {
-  return concat(record.experiment, '/', record.variant, record.params.empty() ? "" : " ",
-                to_string(record.params));
+  return fmt::format("{}/{}{}{}", record.experiment, record.variant,
+                     record.params.empty() ? "" : " ", to_string(record.params));
 }
 
 std::string case_key(const case_record& record) {
@@ -69,7 +72,8 @@ std::string case_key(const case_record& record) {
     const auto* real = std::get_if<double>(&value);
     const bool whole = real != nullptr && std::fabs(*real) < 0x1p63 && *real == std::floor(*real);
     parts.push_back(
-        concat(name, '\0', whole ? concat(static_cast<std::int64_t>(*real)) : to_string(value)));
+        fmt::format("{}{}{}", name, '\0',
+                    whole ? std::to_string(static_cast<std::int64_t>(*real)) : to_string(value)));
   }
   std::ranges::sort(parts);
   parts.insert(parts.begin(), {record.experiment, record.variant});

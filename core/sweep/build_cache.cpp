@@ -36,15 +36,15 @@ std::string fingerprint(const std::string& path) {
   std::error_code missing;
   const std::uintmax_t size = fs::file_size(path, missing);
   if (missing) return "missing";
-  if (size <= largest_read) return hexadecimal(hash_text(read_file(path)));
-  return concat(size, '@', fs::last_write_time(path).time_since_epoch().count());
+  if (size <= largest_read) return fmt::format("{:x}", hash_text(read_file(path)));
+  return fmt::format("{}@{}", size, fs::last_write_time(path).time_since_epoch().count());
 }
 
 /// A line for each file that the build read, which `build-worker` lists in `inputs`.
 std::string manifest(const fs::path& inputs) {
   std::string text;
   for (const std::string& path : split(read_file(inputs), '\n')) {
-    if (!path.empty()) text += concat(fingerprint(path), ' ', path, '\n');
+    if (!path.empty()) text += fmt::format("{} {}\n", fingerprint(path), path);
   }
   return text;
 }
@@ -77,9 +77,10 @@ std::string cached_worker(const sources& from, flavor which) {
   // The script names its compilers, their versions and the GPU's architecture.
   const captured toolchain = capture({.words = {script, "--identify", to_string(which)}});
   if (toolchain.status != 0) throw usage_error("there is no compiler for experiment files");
-  const std::string key = concat(script, '\n', toolchain.output, join(arguments, "\n"));
-  const fs::path folder = cache_root() / concat(fs::path(from.files.front()).stem().string(), '-',
-                                                to_string(which), '-', hexadecimal(hash_text(key)));
+  const std::string key = fmt::format("{}\n{}{}", script, toolchain.output, join(arguments, "\n"));
+  const fs::path folder =
+      cache_root() / fmt::format("{}-{}-{:x}", fs::path(from.files.front()).stem().string(),
+                                 to_string(which), hash_text(key));
 
   prepare_output(folder / "lock");
   const descriptor lock(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -89,7 +90,7 @@ std::string cached_worker(const sources& from, flavor which) {
   const fs::path stored = folder / "manifest";
   // Named after its inputs, so that a sweep keeps its worker while another run builds a newer one.
   const auto program_for = [&](const std::string& text) {
-    return folder / concat("worker-", hexadecimal(hash_text(text)));
+    return folder / fmt::format("worker-{:x}", hash_text(text));
   };
   if (fs::exists(stored) && fs::exists(inputs)) {
     const std::string now = manifest(inputs);
@@ -99,8 +100,8 @@ std::string cached_worker(const sources& from, flavor which) {
   std::string own_files;
   for (const std::string& file : from.files) own_files += fingerprint(file);
   const fs::path failed = folder / "failed";
-  const usage_error no_build(
-      concat("the experiment did not compile for the ", which == flavor::gpu ? "GPU" : "CPU"));
+  const usage_error no_build(fmt::format("the experiment did not compile for the {}",
+                                         which == flavor::gpu ? "GPU" : "CPU"));
   if (from.optional && fs::exists(failed) && read_file(failed) == own_files)
     throw usage_error(no_build);
 

@@ -51,7 +51,7 @@ class sanitizer_pass {
     }
     if (!report.empty()) {
       found.at(0).state = status::wrong;
-      found[0].message = concat("compute-sanitizer ", tool_, ": ", report);
+      found[0].message = fmt::format("compute-sanitizer {}: {}", tool_, report);
     }
     records.insert(records.end(), found.begin(), found.end());
   }

@@ -54,8 +54,8 @@ class supervisor {
 
   void check_clock() {
     if (!busy() || since_step_.seconds() <= options_.timeout_seconds) return;
-    fail(status::timeout, concat("no end after ", options_.timeout_seconds,
-                                 " s; raise --timeout if it is only slow"));
+    fail(status::timeout, fmt::format("no end after {} s; raise --timeout if it is only slow",
+                                      options_.timeout_seconds));
   }
 
  private:
@@ -84,10 +84,9 @@ class supervisor {
     std::erase_if(suspects_, [&](std::size_t i) { return i >= finished_.size() || finished_[i]; });
     const bool culprit_unknown = step_ == timing_step && suspects_.size() > 1;
     if (culprit_unknown) {
-      listener_.notice(concat("a variant of ", work.experiment,
-                              " failed while all were timed in "
-                              "turns (",
-                              cause, "); timing each alone"));
+      listener_.notice(fmt::format(
+          "a variant of {} failed while all were timed in turns ({}); timing each alone",
+          work.experiment, cause));
     }
     std::vector<job> retries;
     for (std::size_t i = 0; i < work.cases.size(); ++i) {
@@ -96,7 +95,7 @@ class supervisor {
       if (suspect && !culprit_unknown) {
         case_record record = sweep_.blank(work, i);
         record.state = state;
-        record.message = concat("in ", step_, ": ", cause);
+        record.message = fmt::format("in {}: {}", step_, cause);
         listener_.result(std::move(record));
         continue;
       }

@@ -26,6 +26,5 @@ sweep_library = static_library(
   'slurm.cpp',
   'worker_pool.cpp',
   'worker_process.cpp',
-  dependencies: json,
-  kwargs: library_options,
+  kwargs: library_options + {'dependencies': [fmt, json]},
 )

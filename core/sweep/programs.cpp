@@ -30,7 +30,7 @@ std::string support_folder() {
   for (const char* folder : {config::support_in_build, config::support_installed}) {
     if (fs::exists(fs::path(folder) / "build-worker")) return folder;
   }
-  throw usage_error(concat("cannot find Cuvette's workers from '", here.string(), "'"));
+  throw usage_error(fmt::format("cannot find Cuvette's workers from '{}'", here.string()));
 }
 
 bool has_gpu_support() { return config::has_gpu; }
@@ -38,7 +38,7 @@ bool has_gpu_support() { return config::has_gpu; }
 std::string worker_program(const sources& from, flavor which) {
   if (!from.files.empty()) return cached_worker(from, which);
   const std::string suite = from.suite.empty() ? environment("CUVETTE_SUITE") : from.suite;
-  const std::string name = concat(suite.empty() ? "worker" : suite, '-', to_string(which));
+  const std::string name = fmt::format("{}-{}", suite.empty() ? "worker" : suite, to_string(which));
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
     command build{.words = {builder, "apps/" + name},
@@ -47,7 +47,7 @@ std::string worker_program(const sources& from, flavor which) {
     if (process(build).wait() != 0) throw usage_error("the experiments did not compile");
   }
   std::string path = fs::path(support_folder()) / name;
-  if (!fs::exists(path)) throw usage_error(concat("'", path, "' has not been built"));
+  if (!fs::exists(path)) throw usage_error(fmt::format("'{}' has not been built", path));
   return path;
 }
 

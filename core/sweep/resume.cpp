@@ -16,14 +16,14 @@ void resume(const std::string& path, results& current, plan& sweep) {
   results earlier = recover_results(path);
   const auto shard_of = [](const run_context& context) {
     const shard_record shard = context.shard.value_or(shard_record{});
-    return concat(shard.index, '/', shard.count, shard.sweep);
+    return fmt::format("{}/{}{}", shard.index, shard.count, shard.sweep);
   };
   std::string difference = first_difference(earlier.context, current.context);
   if (difference.empty() && shard_of(earlier.context) != shard_of(current.context)) {
     difference = "it is another shard, or of another sweep";
   }
   if (!difference.empty()) {
-    throw usage_error(concat("cannot resume '", path, "': ", difference));
+    throw usage_error(fmt::format("cannot resume '{}': {}", path, difference));
   }
   std::set<std::string> finished;
   for (const case_record& record : earlier.cases) finished.insert(case_key(record));

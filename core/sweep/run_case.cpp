@@ -15,8 +15,9 @@ case_result run_case(const case_options& options) {
   const plan sweep(lab.catalog, {{options.experiment + '/' + options.variant}, options.axes},
                    job_mode::run, true);
   if (sweep.case_count() != 1) {
-    throw usage_error(concat("run_case needs one case, but these options name ", sweep.case_count(),
-                             "; give each axis and constant one value"));
+    throw usage_error(fmt::format(
+        "run_case needs one case, but these options name {}; give each axis and constant one value",
+        sweep.case_count()));
   }
   case_result result{};
   dispatch(sweep, sweep.jobs(), lab.stations,

@@ -17,7 +17,7 @@ using words = std::vector<std::string>;
 
 /// Whether `word` is this option, alone or with its value attached.
 bool is_option(const std::string& word, std::string_view letter, std::string_view name) {
-  return word == name || word.starts_with(concat(name, '=')) ||
+  return word == name || word.starts_with(fmt::format("{}=", name)) ||
          (!letter.empty() && word.starts_with(letter));
 }
 
@@ -41,10 +41,10 @@ words placement(const words& arguments) {
 
 std::string script(const words& arguments, const std::string& unquoted_end) {
   std::string text =
-      concat("#!/bin/sh\ncd ", shell_quoted(fs::current_path().string()), " || exit 2\nexec ",
-             shell_quoted(fs::read_symlink("/proc/self/exe").string()));
+      fmt::format("#!/bin/sh\ncd {} || exit 2\nexec {}", shell_quoted(fs::current_path().string()),
+                  shell_quoted(fs::read_symlink("/proc/self/exe").string()));
   for (const std::string& word : arguments) text += ' ' + shell_quoted(word);
-  return concat(text, ' ', unquoted_end, '\n');
+  return fmt::format("{} {}\n", text, unquoted_end);
 }
 
 std::string sbatch(const fs::path& file, const std::string& text, words options,
@@ -58,7 +58,7 @@ std::string sbatch(const fs::path& file, const std::string& text, words options,
   const captured answer = capture({.words = options});
   const std::string id = answer.output.substr(0, answer.output.find_first_not_of("0123456789"));
   if (answer.status != 0 || id.empty())
-    throw usage_error(concat("sbatch refused '", file.string(), "'"));
+    throw usage_error(fmt::format("sbatch refused '{}'", file.string()));
   return id;
 }
 
@@ -79,7 +79,7 @@ submitted_jobs submit(const submission& sweep) {
   }
   const fs::path folder = fs::absolute(sweep.folder);
   if (fs::exists(folder / "task.sh")) {
-    throw usage_error(concat("'", sweep.folder, "' holds another sweep; choose a new --folder"));
+    throw usage_error(fmt::format("'{}' holds another sweep; choose a new --folder", sweep.folder));
   }
   prepare_output(folder / "task.sh");
   prepare_output(sweep.merged);
@@ -89,12 +89,13 @@ submitted_jobs submit(const submission& sweep) {
   run.insert(run.end(), sweep.run_arguments.begin(), sweep.run_arguments.end());
   submitted_jobs jobs;
   try {
-    jobs.array =
-        sbatch(folder / "task.sh",
-               script(run, concat("--resume --shard \"$SLURM_ARRAY_TASK_ID/", sweep.shards,
-                                  "\" --json ", shard, "\"$SLURM_ARRAY_TASK_ID.json\"")),
-               {"--job-name=cuvette", concat("--array=1-", sweep.shards), "--output=shard-%a.log"},
-               sweep.sbatch_arguments);
+    jobs.array = sbatch(
+        folder / "task.sh",
+        script(run, fmt::format("--resume --shard \"$SLURM_ARRAY_TASK_ID/{}\" --json "
+                                "{}\"$SLURM_ARRAY_TASK_ID.json\"",
+                                sweep.shards, shard)),
+        {"--job-name=cuvette", fmt::format("--array=1-{}", sweep.shards), "--output=shard-%a.log"},
+        sweep.sbatch_arguments);
   } catch (const usage_error&) {
     fs::remove(folder / "task.sh");  // so that the folder can be tried again
     std::error_code not_empty;
@@ -108,9 +109,9 @@ submitted_jobs submit(const submission& sweep) {
         {"--job-name=cuvette-merge", "--dependency=afterany:" + jobs.array, "--output=merge.log"},
         placement(sweep.sbatch_arguments));
   } catch (const usage_error& cause) {
-    throw usage_error(concat(cause.what(), "; job ", jobs.array,
-                             " is queued, so run that script with sh "
-                             "once it has ended"));
+    throw usage_error(
+        fmt::format("{}; job {} is queued, so run that script with sh once it has ended",
+                    cause.what(), jobs.array));
   }
   return jobs;
 }

@@ -53,12 +53,13 @@ void open_gpus(laboratory& lab, const worker_command& base, const std::string& d
     } catch (const error& cause) {
       const bool past_the_last = std::string_view(cause.what()).ends_with("(cudaErrorNoDevice)");
       if (devices == "all" && past_the_last && !lab.stations.empty()) return;
-      throw usage_error(concat("device ", mask, ": ", cause.what()));
+      throw usage_error(fmt::format("device {}: {}", mask, cause.what()));
     }
     if (lab.stations.empty()) lab.context = context;
     if (context.device.name != lab.context.device.name) {
-      throw usage_error(concat("one sweep needs GPUs of one model, but these include a ",
-                               lab.context.device.name, " and a ", context.device.name));
+      throw usage_error(
+          fmt::format("one sweep needs GPUs of one model, but these include a {} and a {}",
+                      lab.context.device.name, context.device.name));
     }
     lab.stations.push_back(std::move(place));
   }
@@ -70,19 +71,19 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
   constexpr int most_devices = 64;
   std::vector<std::string> all;
   if (visible != nullptr) all = split(visible, ',');
-  for (int i = 0; i < most_devices && visible == nullptr; ++i) all.push_back(concat(i));
+  for (int i = 0; i < most_devices && visible == nullptr; ++i) all.push_back(std::to_string(i));
   if (devices == "all") return all;
 
   std::vector<std::string> masks;
   for (const std::string& item : split(devices, ',')) {
     const std::int64_t index = parse_integer(trim(item));
     if (index < 0 || index >= std::ssize(all)) {
-      throw usage_error(
-          concat("--devices: there is no device ", index,
-                 visible != nullptr ? concat(" among CUDA_VISIBLE_DEVICES=", visible) : ""));
+      throw usage_error(fmt::format(
+          "--devices: there is no device {}{}", index,
+          visible != nullptr ? fmt::format(" among CUDA_VISIBLE_DEVICES={}", visible) : ""));
     }
     if (std::ranges::find(masks, all[index]) != masks.end()) {
-      throw usage_error(concat("--devices: device ", index, " is given twice"));
+      throw usage_error(fmt::format("--devices: device {} is given twice", index));
     }
     masks.push_back(all[index]);
   }
@@ -116,7 +117,7 @@ laboratory::laboratory(const laboratory_options& options) {
   }
   catalog = stations.front().current->ask(message_kind::catalog).catalog;
   const std::string program = read_file(stations.front().command.start.words.front());
-  context.build = hexadecimal(host_checksum(program.data(), program.size()));
+  context.build = fmt::format("{:x}", host_checksum(program.data(), program.size()));
   context.cuvette = config::version;
   context.started = current_time();
 }

@@ -90,9 +90,9 @@ std::string worker::cause_of_death() {
   constexpr double grace_seconds = 10;
   const std::optional<int> ended = process_.wait_for(grace_seconds);
   if (!ended) return "it stopped answering";
-  if (*ended >= 0) return concat("the process exited with status ", *ended);
+  if (*ended >= 0) return fmt::format("the process exited with status {}", *ended);
   const char* name = sigabbrev_np(-*ended);
-  return concat(meaning(-*ended), " (SIG", name != nullptr ? name : "?", ')');
+  return fmt::format("{} (SIG{})", meaning(-*ended), name != nullptr ? name : "?");
 }
 
 }  // namespace cuvette::detail

@@ -28,7 +28,8 @@ std::string refusal(const std::string& text) {
 
 std::string utf16(std::string_view ascii, bool big_endian) {
   std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
-  for (const char c : ascii) bytes += big_endian ? concat('\0', c) : concat(c, '\0');
+  for (const char c : ascii)
+    bytes += big_endian ? fmt::format("{}{}", '\0', c) : fmt::format("{}{}", c, '\0');
   return bytes;
 }
 
@@ -36,8 +37,9 @@ std::string utf16(std::string_view ascii, bool big_endian) {
 
 TEST_CASE("a file with only the fixed fields opens, however it was saved") {
   for (const std::string& text :
-       {std::string(minimal), concat("\xEF\xBB\xBF", minimal), replace_all(minimal, "\n", "\r\n"),
-        utf16(minimal, false), utf16(minimal, true), replace_all(minimal, "1048576", "1.048576e6"),
+       {std::string(minimal), fmt::format("\xEF\xBB\xBF{}", minimal),
+        replace_all(minimal, "\n", "\r\n"), utf16(minimal, false), utf16(minimal, true),
+        replace_all(minimal, "1048576", "1.048576e6"),
         replace_all(minimal, R"("message")", R"("later": {"a": [1]}, "message")")}) {
     const results all = read_text(text);
     REQUIRE(all.cases.size() == 1);

@@ -21,8 +21,8 @@ void read_elements(const buffer_spec& spec, void* data, std::size_t begin, std::
   const auto offset = static_cast<std::streamoff>(begin * spec.element_size);
   const auto bytes = static_cast<std::streamsize>((end - begin) * spec.element_size);
   if (!file.seekg(offset).read(static_cast<char*>(data) + offset, bytes)) {
-    throw error(concat("'", spec.file, "' is too short for '", spec.name, "', which needs ",
-                       spec.count * spec.element_size, " bytes"));
+    throw error(fmt::format("'{}' is too short for '{}', which needs {} bytes", spec.file,
+                            spec.name, spec.count * spec.element_size));
   }
 }
 
@@ -79,12 +79,12 @@ void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t b
     return;
   }
   if (spec.scalar.kind == number_kind::opaque) {
-    throw error(concat("'", spec.name,
-                       "' holds structs, which cannot be filled at random; give it "
-                       "a function of the index"));
+    throw error(fmt::format(
+        "'{}' holds structs, which cannot be filled at random; give it a function of the index",
+        spec.name));
   }
   if (spec.has_range && !(spec.low < spec.high && std::isfinite(spec.high - spec.low))) {
-    throw error(concat("the range of '", spec.name, "' must be finite, with low below high"));
+    throw error(fmt::format("the range of '{}' must be finite, with low below high", spec.name));
   }
   const std::uint64_t key = mix(seed) ^ hash_text(spec.name);
   const std::size_t lanes = spec.element_size / spec.scalar.size;

@@ -52,10 +52,10 @@ std::string guarded_buffer::inspect_guards(const buffer_info& buffer) {
     const std::string value = buffer.scalar.kind == number_kind::opaque
                                   ? "a struct"
                                   : scalar_text(buffer.scalar, &found[scalar]);
-    problem = concat("out-of-bounds write of ", buffer.name, '[', elements.front(), "], ",
-                     zone < data() ? "before the start of" : "past the end of", " its ",
-                     counted(buffer.count, "element"), " (", elements.size(), " outside; got ",
-                     value, ", expected no write)");
+    problem = fmt::format(
+        "out-of-bounds write of {}[{}], {} its {} ({} outside; got {}, expected no write)",
+        buffer.name, elements.front(), zone < data() ? "before the start of" : "past the end of",
+        counted(buffer.count, "element"), elements.size(), value);
   }
   return problem;
 }

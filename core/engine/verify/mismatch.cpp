@@ -77,7 +77,8 @@ bool close(double got, double expected, const tolerance& allowed) {
 
 std::string share(const buffer_info& buffer, std::size_t count) {
   const bool whole_elements = buffer.scalar.size == buffer.element_size;
-  return concat(count, " of ", counted(buffer.scalars(), whole_elements ? "element" : "value"));
+  return fmt::format("{} of {}", count,
+                     counted(buffer.scalars(), whole_elements ? "element" : "value"));
 }
 
 bool any_real(const buffer_info& buffer, const void* data, const auto& predicate) {
@@ -109,11 +110,11 @@ double buffer_info::least_traffic() const {
 
 std::string buffer_info::place(std::size_t index) const {
   const std::size_t lanes = element_size / scalar.size;
-  const std::string lane = lanes > 1 ? concat('.', "xyzw"[index % lanes % 4]) : "";
-  if (!field) return concat(name, '[', index / lanes, ']', lane);
+  const std::string lane = lanes > 1 ? fmt::format(".{}", "xyzw"[index % lanes % 4]) : "";
+  if (!field) return fmt::format("{}[{}]{}", name, index / lanes, lane);
   const auto [where, component] = field->locate(index / lanes);
-  return concat(name, '(', where.x, ", ", where.y, ", ", where.z,
-                field->shape().components > 1 ? concat(", ", component) : "", ')', lane);
+  return fmt::format("{}({}, {}, {}{}){}", name, where.x, where.y, where.z,
+                     field->shape().components > 1 ? fmt::format(", {}", component) : "", lane);
 }
 
 bool buffer_info::optional(std::size_t index) const {
@@ -173,22 +174,26 @@ std::string find_flaw_in_reference(const buffer_info& buffer, const void* expect
     });
   });
   if (nan.count > 0) {
-    const std::string where = concat(buffer.place(nan.first), " (", share(buffer, nan.count), ')');
+    const std::string where =
+        fmt::format("{} ({})", buffer.place(nan.first), share(buffer, nan.count));
     if (!holds_pattern(buffer, expected, nan.first, poison)) {
-      return concat("the reference gives NaN for ", where, "; choose inputs in its domain");
+      return fmt::format("the reference gives NaN for {}; choose inputs in its domain", where);
     }
-    return concat("the reference never wrote ", where,
-                  "; an output that is read, or written only in part, is an accumulator or inout");
+    return fmt::format(
+        "the reference never wrote {}; an output that is read, or written only in part, is an "
+        "accumulator or inout",
+        where);
   }
   if (!(allowed.relative >= 0 && allowed.absolute >= 0)) {
-    return concat("the tolerance of '", buffer.name, "' is negative or NaN");
+    return fmt::format("the tolerance of '{}' is negative or NaN", buffer.name);
   }
   const bool zeros_fail = any_real(buffer, expected, [&](double value) {
     return !std::isnan(value) && !close(0, value, allowed);
   });
   if (!zeros_fail && typical_magnitude(buffer, expected) > 0) {
-    return concat("the tolerance (relative ", allowed.relative, ", absolute ", allowed.absolute,
-                  ") is refused: all zeros would pass for '", buffer.name, "'");
+    return fmt::format(
+        "the tolerance (relative {}, absolute {}) is refused: all zeros would pass for '{}'",
+        allowed.relative, allowed.absolute, buffer.name);
   }
   return "";
 }
@@ -225,23 +230,24 @@ std::string find_mismatch(const buffer_info& buffer, const void* got, const void
   if (wrong.count == 0) return "";
   const std::size_t first = wrong.first;
   const bool surplus = holds_pattern(buffer, expected, first, poison) && buffer.optional(first);
-  return concat(buffer.place(first), never_written(first) ? " was never written (" : " is wrong (",
-                share(buffer, wrong.count), "; got ", text_at(buffer, got, first), ", expected ",
-                surplus ? "no write" : text_at(buffer, expected, first), ')');
+  return fmt::format("{}{}{}; got {}, expected {})", buffer.place(first),
+                     never_written(first) ? " was never written (" : " is wrong (",
+                     share(buffer, wrong.count), text_at(buffer, got, first),
+                     surplus ? "no write" : text_at(buffer, expected, first));
 }
 
 std::string find_changed_input(const buffer_info& buffer, const void* got, const void* original) {
   const matches_found changed =
       find_different(buffer, got, original, [](std::size_t) { return true; });
   if (changed.count == 0) return "";
-  return concat("the input ", buffer.place(changed.first), " was changed (",
-                share(buffer, changed.count), "; got ", text_at(buffer, got, changed.first),
-                ", expected ", text_at(buffer, original, changed.first), ')');
+  return fmt::format("the input {} was changed ({}; got {}, expected {})",
+                     buffer.place(changed.first), share(buffer, changed.count),
+                     text_at(buffer, got, changed.first), text_at(buffer, original, changed.first));
 }
 
 void sort_elements(const buffer_info& buffer, void* data) {
   if (buffer.scalar.kind == number_kind::opaque || buffer.scalar.size != buffer.element_size) {
-    throw error(concat("any_order needs plain numbers; give '", buffer.name, "' a comparison"));
+    throw error(fmt::format("any_order needs plain numbers; give '{}' a comparison", buffer.name));
   }
   visit_bits(buffer.scalar, [&]<class T>(T) {
     // Maps bit patterns to their numeric order, in which NaN has a place too.

@@ -20,9 +20,9 @@ constexpr std::size_t host_margin = std::size_t{2} << 20;
 
 void require_fit(double needed, std::size_t free, const char* memory) {
   if (needed <= static_cast<double>(free)) return;
-  throw launch_error(concat("the data needs ", format_bytes(needed), " of ", memory,
-                            " memory, but only ", format_bytes(static_cast<double>(free)),
-                            " are free"));
+  throw launch_error(fmt::format("the data needs {} of {} memory, but only {} are free",
+                                 format_bytes(needed), memory,
+                                 format_bytes(static_cast<double>(free))));
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ problem_data::problem_data(const problem& source, std::uint64_t seed, stream_vie
     // The name seeds the data, so two inputs of one name would be equal unnoticed.
     if (std::ranges::any_of(buffers_,
                             [&](const buffer& each) { return each.info.name == spec.name; })) {
-      throw error(concat("two buffers are named '", spec.name, "'"));
+      throw error(fmt::format("two buffers are named '{}'", spec.name));
     }
     return buffers_.emplace_back(spec).initial.data();
   });
@@ -216,7 +216,7 @@ std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
       if (other == index) equal = spec.compare(each.got.data(), each.expected.data());
       return matching(other, spec).initial.data();
     });
-    return equal ? "" : concat("'", each.info.name, "' fails its own comparison");
+    return equal ? "" : fmt::format("'{}' fails its own comparison", each.info.name);
   }
   if (each.any_order) sort_elements(each.info, each.got.data());
   const std::string problem =

@@ -18,10 +18,10 @@ void barrier_checker::access(int thread, code_site site) {
   last_site_[thread] = site;
   const auto found = skippers_.find(site);
   if (found == skippers_.end()) return;
-  throw kernel_fault(concat("divergent barrier: ", name_thread(shape_, block_, thread),
-                            " waited at ", source_line(found->second.site), ", which ",
-                            name_thread(shape_, block_, found->second.thread),
-                            " skipped on its way to ", source_line(site)));
+  throw kernel_fault(
+      fmt::format("divergent barrier: {} waited at {}, which {} skipped on its way to {}",
+                  name_thread(shape_, block_, thread), source_line(found->second.site),
+                  name_thread(shape_, block_, found->second.thread), source_line(site)));
 }
 
 void barrier_checker::exit_thread(int thread) {
@@ -33,10 +33,10 @@ void barrier_checker::reach(int thread, code_site site) {
   last_site_[thread] = 0;
   if (!first_waiting_) first_waiting_ = {thread, site};
   if (first_waiting_->site == site) return;
-  throw kernel_fault(
-      concat("divergent barrier: ", name_thread(shape_, block_, first_waiting_->thread),
-             " waits at ", source_line(first_waiting_->site), ", but ",
-             name_thread(shape_, block_, thread), " at ", source_line(site)));
+  throw kernel_fault(fmt::format("divergent barrier: {} waits at {}, but {} at {}",
+                                 name_thread(shape_, block_, first_waiting_->thread),
+                                 source_line(first_waiting_->site),
+                                 name_thread(shape_, block_, thread), source_line(site)));
 }
 
 void barrier_checker::release() {

@@ -60,19 +60,18 @@ bool checker::require_in_bounds(const memory_access& access) {
   const region* near = overrun ? &*overrun : addresses_.nearest(access.address);
   if (near == nullptr) {
     constexpr std::uintptr_t first_megabyte = 1 << 20;
-    throw kernel_fault(concat("illegal address: ", describe(access, block_), " goes ",
-                              access.address < first_megabyte
-                                  ? "through a null pointer"
-                                  : "outside all device memory; is it a host pointer?"));
+    throw kernel_fault(fmt::format("illegal address: {} goes {}", describe(access, block_),
+                                   access.address < first_megabyte
+                                       ? "through a null pointer"
+                                       : "outside all device memory; is it a host pointer?"));
   }
   if (!near->holds(access.address, access.size)) {
     const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
     const bool straddles = near->holds(access.address, 1);
-    throw kernel_fault(
-        concat("out-of-bounds ", noun(access), " of ",
-               near->element(straddles ? near->address + near->size : access.address, access.size),
-               ", which has ", counted(near->size / unit, "element"), " of ", counted(unit, "byte"),
-               ": ", describe(access, block_)));
+    throw kernel_fault(fmt::format(
+        "out-of-bounds {} of {}, which has {} of {}: {}", noun(access),
+        near->element(straddles ? near->address + near->size : access.address, access.size),
+        counted(near->size / unit, "element"), counted(unit, "byte"), describe(access, block_)));
   }
   const bool shared = near->space == memory_space::shared;
   if (shared && !near->dynamic && shared_arrays_.insert(near).second) {
@@ -122,9 +121,9 @@ void checker::record(const located_access& access) {
                                 earlier.kind,   program_.image.begin + earlier.site,
                                 earlier.thread, earlier.scope};
       if (other.reads_only() && what.reads_only()) return;
-      throw kernel_fault(concat("data race on ", element_at(address, what.size), ": ",
-                                describe(other, earlier.block), ", and ", describe(what, block_),
-                                ", with nothing to order them"));
+      throw kernel_fault(fmt::format("data race on {}: {}, and {}, with nothing to order them",
+                                     element_at(address, what.size), describe(other, earlier.block),
+                                     describe(what, block_)));
     };
     require_after(past.write);
     if (!what.reads_only()) std::ranges::for_each(past.reads, require_after);
@@ -154,16 +153,16 @@ void checker::remember(std::array<stamp, 2>& slots, const stamp& latest) const {
 
 void checker::report_unwritten_read() {
   if (!unwritten_read_) return;
-  throw kernel_fault(concat("uninitialized read of ",
-                            element_at(unwritten_read_->address, unwritten_read_->size),
-                            ", which nothing wrote: ", describe(*unwritten_read_, block_)));
+  throw kernel_fault(fmt::format("uninitialized read of {}, which nothing wrote: {}",
+                                 element_at(unwritten_read_->address, unwritten_read_->size),
+                                 describe(*unwritten_read_, block_)));
 }
 
 void checker::misaligned(const memory_access& access) {
-  throw kernel_fault(concat("misaligned access to ", element_at(access.address, 0), ": ",
-                            name_thread(shape_, block_, access.thread), " at ",
-                            source_line(access.site), " needs a multiple of ", access.size,
-                            " bytes, and is ", access.address % access.size, " past one"));
+  throw kernel_fault(fmt::format(
+      "misaligned access to {}: {} at {} needs a multiple of {} bytes, and is {} past one",
+      element_at(access.address, 0), name_thread(shape_, block_, access.thread),
+      source_line(access.site), access.size, access.address % access.size));
 }
 
 void checker::fence(fence_scope scope) {
@@ -206,8 +205,8 @@ std::string checker::element_at(std::uintptr_t address, std::size_t size) {
 }
 
 std::string checker::describe(const memory_access& access, std::int64_t block) const {
-  return concat("the ", noun(access), " by ", name_thread(shape_, block, access.thread), " at ",
-                source_line(access.site));
+  return fmt::format("the {} by {} at {}", noun(access), name_thread(shape_, block, access.thread),
+                     source_line(access.site));
 }
 
 }  // namespace cuvette::detail::cpu
