@@ -80,7 +80,7 @@ cuvette = executable(
   'cli/sweep.cpp',
   'cli/tune.cpp',
   include_directories: [internal, public],
-  link_with: [report_library, model_library, sweep_library, cases_library, results_library, base_library],
+  link_with: [report_library, model_library, sweep_library, cases_library, device_library, results_library, base_library],
   dependencies: [
     config,
     fmt,

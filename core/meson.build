@@ -18,7 +18,7 @@ has_gpu = nvcc.found()
 # The public headers of a module are in its include/ folder; the others are found from here.
 internal = include_directories('.')
 header_folders = []
-foreach module : ['base', 'device', 'results', 'experiment', 'engine', 'sweep']
+foreach module : ['base', 'device', 'results', 'experiment', 'engine', 'simt', 'sweep']
   header_folders += meson.current_source_dir() / module / 'include'
   install_subdir(module / 'include/cuvette', install_dir: get_option('includedir'))
 endforeach
@@ -28,6 +28,7 @@ public = include_directories(
   'results/include',
   'experiment/include',
   'engine/include',
+  'simt/include',
   'sweep/include',
 )
 # The stand-ins for CUDA's headers must stay off the path of a GPU build.
@@ -80,7 +81,7 @@ subdir('report')
 # depends on backends[FLAVOR].
 backends = {}
 kernels = {}
-engine_libraries = [engine_library, experiment_library, results_library, device_library, base_library]
+engine_libraries = [engine_library, experiment_library, simt_library, results_library, device_library, base_library]
 foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
   backends += {
     flavor: declare_dependency(

@@ -1,23 +1,68 @@
-#include "device/instruments.hpp"
+// The parts of the backend's interface that are simple on the CPU, where work is done when it is
+// queued and device memory is host memory.
+
+#include <cuvette/detail/backend.hpp>
+#include <cuvette/device.hpp>
+#include <cuvette/stream.hpp>
 
 #include "base/pages.hpp"
-#include "base/parallel.hpp"
 #include "base/stopwatch.hpp"
 #include "cpu/sanitizer_hooks.hpp"
+#include "device/host_memory.hpp"
+#include "device/identity.hpp"
+#include "device/target.hpp"
+#include "device/timer.hpp"
+#include "simt/tracer/session.hpp"
+
+struct CUstream_st {};  // NOLINT(readability-identifier-naming)
 
 namespace cuvette::detail::backend {
+namespace {
 
-identity identify() { return {}; }
-double occupancy(const erased_kernel& /*kernel*/, const geometry& /*shape*/) { return 0; }
+class host_timer final : public timer {
+ public:
+  timed_batch time(const std::vector<timed_work>& batch,
+                   const timing_conditions& /*conditions*/) override {
+    const stopwatch whole;
+    std::vector<timing> timings;
+    for (const timed_work& work : batch) {
+      if (work.before) work.before();
+      const stopwatch watch;
+      if (work.launch) work.launch();
+      timings.push_back({watch.seconds() * 1e9, "host clock"});
+    }
+    return {std::move(timings), whole.seconds()};
+  }
+};
+
+}  // namespace
+
+target current_target() { return cpu::instrumented() ? target::cpu_checked : target::cpu; }
+
+const device_properties& properties() {
+  // A few multiprocessors, so that a grid sized by their number has several blocks.
+  static constinit device_properties emulated{.name = "CPU emulation", .multiprocessors = 4};
+  if (const simt::trace_session* session = simt::trace_session::current()) {
+    emulated.multiprocessors = session->multiprocessors();
+  }
+  return emulated;
+}
+
+identity identify() { return {.device = record_of(properties())}; }
+
+timer& device_timer() {
+  static host_timer only;
+  return only;
+}
+
+CUstream_st* create_stream() { return new CUstream_st; }
+void destroy_stream(CUstream_st* handle) noexcept { delete handle; }
+void synchronize(stream_view /*on*/) {}
+void synchronize() {}
+
 std::size_t free_memory() { return available_host_memory(); }
-bool accesses_are_checked() { return cpu::instrumented(); }
-void check_foreign_launches() {}
-const char* timer_name(bool /*single_kernel*/) { return "host clock"; }
-std::vector<std::string> disturbances() { return {}; }
 void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes, {}); }
 void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes, {}); }
-
-void in_profiler_range(const std::string& /*name*/, const std::function<void()>& work) { work(); }
 
 void fill_pattern(void* to, std::uint64_t pattern, std::size_t bytes, stream_view /*on*/) {
   repeat_pattern(to, pattern, bytes);
@@ -27,16 +72,8 @@ std::uint64_t checksum(const void* address, std::size_t bytes, stream_view /*on*
   return host_checksum(address, bytes);
 }
 
-std::vector<double> time(const std::vector<timed_work>& batch, bool /*cold_cache*/,
-                         stream_view /*on*/) {
-  std::vector<double> nanoseconds;
-  for (const timed_work& work : batch) {
-    if (work.before) work.before();
-    const stopwatch watch;
-    if (work.launch) work.launch();
-    nanoseconds.push_back(watch.seconds() * 1e9);
-  }
-  return nanoseconds;
-}
+double occupancy(const erased_kernel& /*kernel*/, const geometry& /*shape*/) { return 0; }
+void check_foreign_launches() {}
+void in_profiler_range(const char* /*name*/, function_ref<void()> work) { work(); }
 
 }  // namespace cuvette::detail::backend

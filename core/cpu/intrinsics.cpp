@@ -20,11 +20,6 @@ scheduler& running() {
   return *scheduler::running();
 }
 
-access_kind to_access(atomic_kind kind) {
-  if (kind == atomic_kind::update) return access_kind::atomic_update;
-  return kind == atomic_kind::exchange ? access_kind::atomic_exchange : access_kind::atomic_swap;
-}
-
 }  // namespace
 
 int barrier(bool vote) { return running().barrier(vote, CUVETTE_CALL_SITE); }
@@ -36,9 +31,11 @@ std::uint64_t warp_collective(warp_operation operation, unsigned mask, std::uint
 
 int lane() { return running().thread() % 32; }
 
-std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind,
-                           fence_scope scope) {
-  running().report(address, size, to_access(kind), CUVETTE_CALL_SITE, scope);
+std::uint64_t begin_atomic(const void* address, std::size_t size, memory_operation kind,
+                           memory_scope scope) {
+  running().report(address, size,
+                   {.operation = kind, .order = simt::memory_order::relaxed, .scope = scope},
+                   CUVETTE_CALL_SITE);
   std::uint64_t value = 0;
   std::memcpy(&value, address, size);
   return value;
@@ -52,8 +49,8 @@ void end_atomic(void* address, std::size_t size, std::uint64_t value) {
   }
 }
 
-void fence(fence_scope scope) {
-  running().notify([&](observer& watcher) { watcher.fence(scope); });
+void fence(memory_scope scope) {
+  running().notify([&](simt::observer& watcher) { watcher.fence(running().this_lane(), scope); });
   running().maybe_spinning();
 }
 

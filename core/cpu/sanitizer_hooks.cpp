@@ -12,12 +12,23 @@ namespace {
 
 constinit bool hooks_are_in_use = false;
 
-void report(const void* address, std::size_t size, access_kind kind, code_site site) {
+// Named after the hooks.
+namespace forms {
+using enum simt::memory_operation;
+using enum simt::memory_order;
+constexpr simt::access_form read{.operation = load};
+constexpr simt::access_form write{.operation = store};
+constexpr simt::access_form volatile_read{.operation = load, .order = volatile_access};
+constexpr simt::access_form volatile_write{.operation = store, .order = volatile_access};
+}  // namespace forms
+
+void report(const void* address, std::size_t size, simt::access_form form, simt::code_site site) {
   scheduler* running = scheduler::running();
   if (running == nullptr || size == 0) return;
   // Before the report, so that no other thread runs between that and the access itself.
-  if (kind == access_kind::volatile_read) running->maybe_spinning();
-  running->report(address, size, kind, site);
+  if (form.reads_only() && form.order == simt::memory_order::volatile_access)
+    running->maybe_spinning();
+  running->report(address, size, form, site);
 }
 
 struct type_mismatch {
@@ -40,9 +51,9 @@ void __tsan_vptr_update(void* /*slot*/, void* /*value*/) {}
 void __tsan_atomic_thread_fence(int /*order*/) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 void __tsan_atomic_signal_fence(int /*order*/) {}
 
-#define CUVETTE_HOOK(kind, size)                                 \
-  void __tsan_##kind##size(const void* address) {                \
-    report(address, size, access_kind::kind, CUVETTE_CALL_SITE); \
+#define CUVETTE_HOOK(kind, size)                           \
+  void __tsan_##kind##size(const void* address) {          \
+    report(address, size, forms::kind, CUVETTE_CALL_SITE); \
   }
 #define CUVETTE_HOOKS(size)         \
   CUVETTE_HOOK(read, size)          \
@@ -57,31 +68,29 @@ CUVETTE_HOOKS(8)
 CUVETTE_HOOKS(16)
 
 void __tsan_read_range(const void* address, std::size_t size) {
-  report(address, size, access_kind::read, CUVETTE_CALL_SITE);
+  report(address, size, forms::read, CUVETTE_CALL_SITE);
 }
 
 void __tsan_write_range(const void* address, std::size_t size) {
-  report(address, size, access_kind::write, CUVETTE_CALL_SITE);
+  report(address, size, forms::write, CUVETTE_CALL_SITE);
 }
 
 // The build redirects an instrumented file's calls to memcpy and memset here.
 void* cuvette_checked_memcpy(void* to, const void* from, std::size_t size) {
-  report(from, size, access_kind::read, CUVETTE_CALL_SITE);
-  report(to, size, access_kind::write, CUVETTE_CALL_SITE);
+  report(from, size, forms::read, CUVETTE_CALL_SITE);
+  report(to, size, forms::write, CUVETTE_CALL_SITE);
   return std::memcpy(to, from, size);
 }
 
 void* cuvette_checked_memset(void* to, int value, std::size_t size) {
-  report(to, size, access_kind::write, CUVETTE_CALL_SITE);
+  report(to, size, forms::write, CUVETTE_CALL_SITE);
   return std::memset(to, value, size);
 }
 
 void __ubsan_handle_type_mismatch_v1(const type_mismatch* mismatch, std::uintptr_t address) {
   scheduler* running = scheduler::running();
   if (running == nullptr) return;
-  const memory_access access{address, std::size_t{1} << mismatch->log_alignment, access_kind::read,
-                             CUVETTE_CALL_SITE, running->thread()};
-  running->notify([&](observer& watcher) { watcher.misaligned(access); });
+  running->report_misaligned(address, std::size_t{1} << mismatch->log_alignment, CUVETTE_CALL_SITE);
 }
 
 // The host code beside the kernels uses these, in std::atomic, std::shared_ptr and local statics.

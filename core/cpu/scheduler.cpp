@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 #include "base/text.hpp"
-#include "cpu/symbols.hpp"
+#include "cpu/host_kernel.hpp"
 
 namespace cuvette::detail::cpu {
 
@@ -33,7 +34,7 @@ fiber_pool& shared_pool(void (*body)()) {
 /// Keeps one launch's memory for the next, which so allocates nothing.
 std::pmr::memory_resource* reused_memory() {
   static std::pmr::unsynchronized_pool_resource memory(
-      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 32 * sizeof(warp)});
+      {.max_blocks_per_chunk = 0, .largest_required_pool_block = 32 * sizeof(simt::warp)});
   return &memory;
 }
 
@@ -43,20 +44,15 @@ int take_first(std::pmr::deque<int>& queue) {
   return first;
 }
 
-std::string coordinates(std::int64_t index, extent size) {
-  const uint3 at = unflatten(index, size);
-  if (size.z > 1) return fmt::format("({}, {}, {})", at.x, at.y, at.z);
-  return size.y > 1 ? fmt::format("({}, {})", at.x, at.y) : std::to_string(at.x);
-}
-
 }  // namespace
 
 scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** arguments,
-                     observer* watcher)
+                     simt::observer* watcher)
     : kernel_(kernel),
       shape_(shape),
       arguments_(arguments),
       observer_(watcher),
+      program_(watcher != nullptr ? &layout() : nullptr),
       fibers_(shared_pool(run_threads)),
       threads_(static_cast<int>(shape.block.count())),
       indices_(threads_, reused_memory()),
@@ -68,15 +64,15 @@ scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** 
   for (int i = 0; i < threads_; ++i) indices_[i] = unflatten(i, shape.block);
 }
 
-void scheduler::run() {
+void scheduler::run(function_ref<std::optional<std::int64_t>()> next_block) {
   block_size = to_unsigned<dim3>(shape_.block);
   grid_size = to_unsigned<dim3>(shape_.grid);
-  const auto after = [&](std::int64_t last) {
-    return observer_ != nullptr ? observer_->next_block(last) : last + 1;
-  };
   executing = this;
   try {
-    for (block_ = after(-1); block_ < shape_.grid.count(); block_ = after(block_)) run_block();
+    while (const std::optional<std::int64_t> block = next_block()) {
+      block_ = *block;
+      run_block();
+    }
   } catch (...) {
     executing = nullptr;
     fibers_.abandon();
@@ -105,9 +101,9 @@ void scheduler::run_block() {
     } else if (started_ < threads_) {
       fibers_.start();
     } else if (!unblock()) {
-      const auto stuck = std::ranges::find_if(warps_, &warp::waiting);
+      const auto stuck = std::ranges::find_if(warps_, &simt::warp::waiting);
       const int lane = __builtin_ctz(stuck->waiting());
-      const warp::request& request = stuck->request_of(lane);
+      const simt::warp::request& request = stuck->request_of(lane);
       throw kernel_fault(
           fmt::format("divergent warp: {} waits at {} for the lanes of mask 0x{:x}, but some of "
                       "them wait elsewhere",
@@ -123,7 +119,7 @@ void scheduler::run_threads() {
   scheduler& self = *executing;
   // This loop is most of a simple kernel's time, so it avoids the vectors' bounds checks.
   const uint3* const indices = self.indices_.data();
-  warp* const warps = self.warps_.data();
+  simt::warp* const warps = self.warps_.data();
   try {
     while (self.started_ < self.threads_ && self.ready_.empty()) {
       const int thread = self.started_++;
@@ -131,7 +127,7 @@ void scheduler::run_threads() {
       self.kernel_.call(self.kernel_.function, self.arguments_);
       warps[thread >> 5].exit(thread & 31);
       ++self.finished_;
-      if (self.observer_ != nullptr) self.observer_->exit_thread(thread);
+      if (self.observer_ != nullptr) self.observer_->exit(simt::lane_group::of_thread(thread));
     }
   } catch (...) {
     self.failure_ = std::current_exception();
@@ -142,7 +138,7 @@ void scheduler::run_threads() {
 bool scheduler::unblock() {
   bool freed = false;
   for (int index = 0; index < static_cast<int>(warps_.size()); ++index) {
-    for_each_lane(warps_[index].waiting(), [&](int lane) {
+    simt::for_each_lane(warps_[index].waiting(), [&](int lane) {
       if ((warps_[index].waiting() >> lane & 1) != 0) freed |= complete_warp(index, lane, true);
     });
   }
@@ -160,11 +156,29 @@ bool scheduler::unblock() {
 bool scheduler::complete_warp(int index, int lane, bool settled) {
   const unsigned lanes = warps_[index].complete(lane, settled);
   if (lanes == 0) return false;
-  for_each_lane(lanes, [&](int each) { ready_.push_back(index * 32 + each); });
+  simt::for_each_lane(lanes, [&](int each) { ready_.push_back(index * 32 + each); });
   if (observer_ != nullptr) {
-    observer_->warp_met(index, lanes, warps_[index].request_of(lane).operation);
+    observer_->warp_met({index, lanes}, warps_[index].request_of(lane).operation);
   }
   return true;
+}
+
+void scheduler::report(const void* address, std::size_t size, simt::access_form form,
+                       simt::code_site site) {
+  const auto where = reinterpret_cast<std::uintptr_t>(address);
+  if (fibers_.owns(where)) return;
+  notify([&](simt::observer& watcher) {
+    form.space = space_of(*program_, where);
+    watcher.access({this_lane(), site, form, size, {&where, 1}});
+  });
+}
+
+void scheduler::report_misaligned(std::uintptr_t address, std::size_t alignment,
+                                  simt::code_site site) {
+  notify([&](simt::observer& watcher) {
+    watcher.misaligned(
+        {this_lane(), site, {.space = space_of(*program_, address)}, alignment, {&address, 1}});
+  });
 }
 
 void scheduler::wait() {
@@ -172,15 +186,15 @@ void scheduler::wait() {
   fibers_.suspend();
 }
 
-int scheduler::barrier(bool vote, code_site site) {
-  notify([&](observer& watcher) { watcher.reach_barrier(current_, site); });
+int scheduler::barrier(bool vote, simt::code_site site) {
+  notify([&](simt::observer& watcher) { watcher.reach_barrier(this_lane(), site); });
   at_barrier_.push_back(current_);
   votes_ += vote ? 1 : 0;
   wait();
   return last_votes_;
 }
 
-std::uint64_t scheduler::warp_collective(const warp::request& request) {
+std::uint64_t scheduler::warp_collective(const simt::warp::request& request) {
   const int index = current_ / 32;
   const int lane = current_ % 32;
   if ((request.mask >> lane & 1) == 0) {
@@ -188,7 +202,6 @@ std::uint64_t scheduler::warp_collective(const warp::request& request) {
         fmt::format("wrong warp mask: {} is lane {}, which mask 0x{:x} at {} leaves out",
                     describe_thread(current_), lane, request.mask, source_line(request.site)))));
   }
-  notify([&](observer& watcher) { watcher.suspend_thread(); });
   warps_[index].arrive(lane, request);
   complete_warp(index, lane, false);
   wait();
@@ -196,7 +209,6 @@ std::uint64_t scheduler::warp_collective(const warp::request& request) {
 }
 
 void scheduler::yield() {
-  notify([&](observer& watcher) { watcher.suspend_thread(); });
   yielded_.push_back(current_);
   wait();
 }
@@ -217,12 +229,7 @@ void scheduler::stop() {
 }
 
 std::string scheduler::describe_thread(int thread) const {
-  return name_thread(shape_, block_, thread);
-}
-
-std::string name_thread(const geometry& shape, std::int64_t block, int thread) {
-  return fmt::format("thread {} of block {}", coordinates(thread, shape.block),
-                     coordinates(block, shape.grid));
+  return simt::name_thread(shape_, block_, thread);
 }
 
 }  // namespace cuvette::detail::cpu

@@ -2,14 +2,17 @@
 
 #include <cuvette/detail/backend.hpp>
 #include <cuvette/detail/cpu/vector_types.hpp>
+#include <cuvette/detail/function_ref.hpp>
+#include <cuvette/stream.hpp>
 
 #include <deque>
 #include <exception>
 #include <memory_resource>
+#include <optional>
 #include <string>
 
 #include "cpu/fibers.hpp"
-#include "simt/events.hpp"
+#include "cpu/symbols.hpp"
 #include "simt/warp.hpp"
 
 namespace cuvette::detail::cpu {
@@ -19,9 +22,10 @@ namespace cuvette::detail::cpu {
 class scheduler {
  public:
   scheduler(const erased_kernel& kernel, const geometry& shape, void** arguments,
-            observer* watcher);
+            simt::observer* watcher);
 
-  void run();
+  /// Runs the blocks that `next_block` gives, until it gives none.
+  void run(function_ref<std::optional<std::int64_t>()> next_block);
 
   /// The scheduler whose kernel is executing on this host thread, or null.
   static scheduler* running() { return executing; }
@@ -29,8 +33,9 @@ class scheduler {
   // The rest is called from within a kernel.
 
   int thread() const { return current_; }
-  int barrier(bool vote, code_site site);
-  std::uint64_t warp_collective(const warp::request& request);
+  simt::lane_group this_lane() const { return simt::lane_group::of_thread(current_); }
+  int barrier(bool vote, simt::code_site site);
+  std::uint64_t warp_collective(const simt::warp::request& request);
   void yield();
 
   /// Notes a step that may be polling. A thread that keeps at it makes way for the others.
@@ -49,12 +54,9 @@ class scheduler {
     stop();
   }
 
-  void report(const void* address, std::size_t size, access_kind kind, code_site site,
-              fence_scope scope = fence_scope::device) {
-    const auto where = reinterpret_cast<std::uintptr_t>(address);
-    if (fibers_.owns(where)) return;
-    notify([&](observer& watcher) { watcher.access({where, size, kind, site, current_, scope}); });
-  }
+  /// Tells the observer of an access by the running thread. The space is found from the address.
+  void report(const void* address, std::size_t size, simt::access_form form, simt::code_site site);
+  void report_misaligned(std::uintptr_t address, std::size_t alignment, simt::code_site site);
 
   /// Ends the launch with `failure`.
   [[noreturn]] void fail(std::exception_ptr failure);
@@ -75,14 +77,15 @@ class scheduler {
   erased_kernel kernel_;
   const geometry& shape_;
   void** arguments_;
-  observer* observer_;
+  simt::observer* observer_;
+  const program_layout* program_;  // only for an observer, since it takes a while to read
   fiber_pool& fibers_;
   std::exception_ptr failure_;
 
   int threads_;
   std::pmr::vector<uint3> indices_;
   std::pmr::vector<int> fiber_of_;
-  std::pmr::vector<warp> warps_;
+  std::pmr::vector<simt::warp> warps_;
 
   std::int64_t block_ = 0;
   int started_ = 0;
@@ -95,8 +98,5 @@ class scheduler {
   int votes_ = 0;
   int last_votes_ = 0;
 };
-
-/// "thread 3 of block (1, 2)", from linear indices.
-std::string name_thread(const geometry& shape, std::int64_t block, int thread);
 
 }  // namespace cuvette::detail::cpu

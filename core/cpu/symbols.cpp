@@ -46,6 +46,16 @@ T read_at(const std::string& file, std::size_t offset) {
   return value;
 }
 
+/// The name in the source: "tile" for a static variable of that name in any function.
+std::string source_name(const std::string& symbol) {
+  // A plain name such as "f" would demangle as a type.
+  if (!symbol.starts_with("_Z")) return symbol;
+  const std::unique_ptr<char, decltype(&std::free)> full(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+  const std::string name = full ? full.get() : symbol;
+  return name.substr(name.rfind(':') + 1);
+}
+
 void read_variables(program_layout& program) {
   const std::string file = read_file("/proc/self/exe");
   const auto header = read_at<Elf64_Ehdr>(file, 0);
@@ -53,6 +63,7 @@ void read_variables(program_layout& program) {
     return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
   };
   const std::uintptr_t base = main_program().dlpi_addr;
+  std::vector<simt::region> variables;
   for (std::size_t index = 0; index < header.e_shnum; ++index) {
     const Elf64_Shdr table = section(index);
     if (table.sh_type != SHT_SYMTAB) continue;
@@ -61,17 +72,20 @@ void read_variables(program_layout& program) {
       const auto symbol = read_at<Elf64_Sym>(file, table.sh_offset + at);
       const char* name = names + symbol.st_name;
       if (symbol.st_size == 0) continue;
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS) {
-        program.shared.push_back(
-            {program.thread_storage.begin + symbol.st_value, symbol.st_size, name});
-      } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT) {
-        program.globals.push_back({base + symbol.st_value, symbol.st_size, name});
+      const bool ours = std::string_view(name).find("7cuvette6detail3cpu") < 8;
+      if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && !ours) {
+        program.shared_arrays.push_back({program.thread_storage.address + symbol.st_value,
+                                         symbol.st_size, simt::region_kind::static_shared,
+                                         source_name(name)});
+      } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT &&
+                 program.writable.holds(base + symbol.st_value, 1)) {
+        variables.push_back({base + symbol.st_value, symbol.st_size, simt::region_kind::variable,
+                             source_name(name)});
       }
     }
   }
-  if (program.shared.empty()) throw error("the checker needs symbols: do not strip this program");
-  std::ranges::sort(program.shared, {}, &variable::address);
-  std::ranges::sort(program.globals, {}, &variable::address);
+  if (variables.empty()) throw error("the checker needs symbols: do not strip this program");
+  program.variables = simt::region_map(std::move(variables));
 }
 
 program_layout read_layout() {
@@ -89,9 +103,9 @@ program_layout read_layout() {
       high = std::max(high, segment.p_vaddr + segment.p_memsz);
     }
   }
-  program.image = {loaded.dlpi_addr + low, high - low};
+  program.image = {loaded.dlpi_addr + low, high - low, simt::region_kind::variable, "a constant"};
   const auto first = reinterpret_cast<std::uintptr_t>(first_variable);
-  program.variables = {first, reinterpret_cast<std::uintptr_t>(last_variable) - first};
+  program.writable = {first, reinterpret_cast<std::uintptr_t>(last_variable) - first};
   read_variables(program);
   return program;
 }
@@ -103,17 +117,9 @@ const program_layout& layout() {
   return program;
 }
 
-std::string source_name(const std::string& symbol) {
-  // A plain name such as "f" would demangle as a type.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> full(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-  const std::string name = full ? full.get() : symbol;
-  return name.substr(name.rfind(':') + 1);
-}
-
-std::string source_line(code_site site) {
-  std::string offset = "0x" + fmt::format("{:x}", site - 1 - main_program().dlpi_addr);
+std::string source_line(simt::code_site site) {
+  const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(image_start) + site - 1;
+  std::string offset = fmt::format("0x{:x}", call - main_program().dlpi_addr);
   if (!find_program("addr2line")) return offset + " (install binutils for the source line)";
   const std::string program = fmt::format("/proc/{}/exe", getpid());
   const captured lines = capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
@@ -96,13 +97,13 @@ class cupti {
 
 }  // namespace
 
-std::optional<std::vector<double>> time_with_cupti(const work_list& batch, bool cold,
-                                                   stream_view on) {
+std::optional<std::vector<double>> time_with_cupti(const work_list& batch,
+                                                   const backend::timing_conditions& conditions) {
   if (!cupti::instance().start()) return std::nullopt;
   try {
     for (const backend::timed_work* work : batch) {
-      prepare(*work, cold, on);
-      perform(*work, on);
+      prepare(*work, conditions);
+      perform(*work, conditions.on);
     }
     synchronize();
   } catch (...) {
@@ -126,7 +127,7 @@ std::optional<std::vector<double>> time_with_cupti(const work_list& batch, bool 
 #else
 
 std::optional<std::vector<double>> cuvette::detail::cuda::time_with_cupti(
-    const work_list& /*batch*/, bool /*cold*/, stream_view /*on*/) {
+    const work_list& /*batch*/, const backend::timing_conditions& /*conditions*/) {
   return std::nullopt;  // this toolkit has no CUPTI
 }
 

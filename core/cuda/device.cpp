@@ -1,18 +1,19 @@
-#include <cuvette/device.hpp>
+#include <cuvette/detail/backend.hpp>
 
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "cuda/management.hpp"
 #include "cuda/status.hpp"
-#include "device/instruments.hpp"
+#include "device/identity.hpp"
+#include "device/target.hpp"
 
-namespace cuvette {
+namespace cuvette::detail::backend {
 namespace {
 
-using detail::cuda::attribute;
-using detail::cuda::check;
+using cuda::attribute;
+using cuda::check;
 
-const cudaDeviceProp& properties() {
+const cudaDeviceProp& cuda_properties() {
   static const cudaDeviceProp read = [] {
     cudaDeviceProp result{};
     int ordinal = 0;
@@ -40,9 +41,9 @@ std::string version_text(cudaError_t (*query)(int*)) {
 
 }  // namespace
 
-const device_properties& device() {
+const device_properties& properties() {
   static const device_properties limits = [] {
-    const cudaDeviceProp& p = properties();
+    const cudaDeviceProp& p = cuda_properties();
     return device_properties{
         .name = p.name,
         .emulated = false,
@@ -57,30 +58,29 @@ const device_properties& device() {
   return limits;
 }
 
-namespace detail {
+target current_target() {
+  static const bool wrapped = !environment("CUVETTE_UNDER_SANITIZER").empty();
+  return wrapped ? target::gpu_checked : target::gpu;
+}
 
-backend::identity backend::identify() {
-  const cudaDeviceProp& p = properties();
-  check(cudaFree(nullptr));  // creates the context, so that a busy or broken GPU shows now
+identity identify() {
+  const cudaDeviceProp& p = cuda_properties();
+  check(cudaFree(nullptr));  // creates the context
+  device_record gpu = record_of(properties());
+  gpu.uuid = uuid_text(p.uuid);
+  gpu.compute_capability = fmt::format("{}.{}", p.major, p.minor);
+  gpu.memory_bytes = static_cast<std::int64_t>(p.totalGlobalMem);
+  gpu.clock_ghz = attribute(cudaDevAttrClockRate) / 1e6;
   const double memory_khz = attribute(cudaDevAttrMemoryClockRate);
+  gpu.peak_bandwidth = 2 * memory_khz * 1e3 * p.memoryBusWidth / 8 / 1e9;
+  gpu.resident_blocks = p.maxBlocksPerMultiProcessor;
+  gpu.resident_shared_bytes = static_cast<std::int64_t>(p.sharedMemPerMultiprocessor);
+
   const std::string release = cuda::driver_release();
   const std::string supports = "CUDA " + version_text(cudaDriverGetVersion);
-  return {.uuid = uuid_text(p.uuid),
-          .compute_capability = fmt::format("{}.{}", p.major, p.minor),
+  return {.device = gpu,
           .driver = release.empty() ? supports : fmt::format("{} ({})", release, supports),
-          .runtime = version_text(cudaRuntimeGetVersion),
-          .memory_bytes = p.totalGlobalMem,
-          .peak_bandwidth = 2 * memory_khz * 1e3 * p.memoryBusWidth / 8 / 1e9,
-          .clock_ghz = attribute(cudaDevAttrClockRate) / 1e6,
-          .blocks_per_multiprocessor = p.maxBlocksPerMultiProcessor,
-          .shared_bytes_per_multiprocessor = p.sharedMemPerMultiprocessor};
+          .runtime = version_text(cudaRuntimeGetVersion)};
 }
 
-std::vector<std::string> backend::disturbances() {
-  return cuda::disturbances(uuid_text(properties().uuid));
-}
-
-bool backend::accesses_are_checked() { return !environment("CUVETTE_UNDER_SANITIZER").empty(); }
-
-}  // namespace detail
-}  // namespace cuvette
+}  // namespace cuvette::detail::backend

@@ -62,12 +62,14 @@ class stream_fence {
 
 }  // namespace
 
-std::vector<double> time_with_events(const work_list& batch, bool cold, stream_view on) {
+std::vector<double> time_with_events(const work_list& batch,
+                                     const backend::timing_conditions& conditions) {
+  const stream_view on = conditions.on;
   static const stream_fence all_streams;
   cudaEvent_t joined = pooled_event(2 * batch.size());
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const backend::timed_work& work = *batch[i];
-    prepare(work, cold, on);
+    prepare(work, conditions);
     check(cudaEventRecord(pooled_event(2 * i), on));
     // Work on a side stream could otherwise start before the first event, or end after the second.
     if (!work.single_kernel) all_streams.hold_until(pooled_event(2 * i));

@@ -3,7 +3,6 @@
 #include <cuvette/kernel.cuh>
 
 #include "base/hash.hpp"
-#include "device/instruments.hpp"
 
 namespace cuvette::detail {
 namespace {

@@ -1,18 +1,18 @@
 #include <nvtx3/nvToolsExt.h>
 
+#include <cuvette/stream.hpp>
+
 #include <unordered_map>
 
 #include "cuda/status.hpp"
-#include "device/instruments.hpp"
+#include "device/limits.hpp"
 
-namespace cuvette {
+namespace cuvette::detail::backend {
 
-using detail::cuda::check;
+using cuda::check;
 
-void stream_view::synchronize() const { check(cudaStreamSynchronize(handle_)); }
+void synchronize(stream_view on) { check(cudaStreamSynchronize(on)); }
 void synchronize() { check(cudaDeviceSynchronize()); }
-
-namespace detail::backend {
 
 CUstream_st* create_stream() {
   cudaStream_t handle = nullptr;
@@ -69,14 +69,7 @@ void check_foreign_launches() {
   check(status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status);
 }
 
-std::vector<launch_trace> trace(const trace_options& /*options*/,
-                                const std::function<void()>& /*work*/) {
-  refuse("launches are traced on the CPU");
-}
-
-void emulate_multiprocessors(int /*count*/) { refuse("launches are traced on the CPU"); }
-
-void in_profiler_range(const std::string& name, const std::function<void()>& work) {
+void in_profiler_range(const char* name, function_ref<void()> work) {
   struct range {
     explicit range(const char* text) { nvtxRangePushA(text); }
     range(const range&) = delete;
@@ -84,10 +77,9 @@ void in_profiler_range(const std::string& name, const std::function<void()>& wor
     ~range() { nvtxRangePop(); }
   };
   const range outer("cuvette");
-  const range inner(name.c_str());
+  const range inner(name);
   work();
   synchronize();
 }
 
-}  // namespace detail::backend
-}  // namespace cuvette
+}  // namespace cuvette::detail::backend

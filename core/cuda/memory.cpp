@@ -1,4 +1,5 @@
 #include <cuvette/error.hpp>
+#include <cuvette/stream.hpp>
 
 #include <array>
 #include <cstring>
@@ -7,7 +8,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cuda/status.hpp"
-#include "device/instruments.hpp"
 
 namespace cuvette::detail::backend {
 namespace {
@@ -69,7 +69,7 @@ std::size_t free_memory() {
   return free;
 }
 
-void label(const void* /*allocation*/, const std::string& /*name*/, std::size_t /*element_size*/) {}
+void label(const void* /*allocation*/, const char* /*name*/, std::size_t /*element_size*/) {}
 
 void copy(void* to, const void* from, std::size_t bytes, stream_view on) {
   if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, on));

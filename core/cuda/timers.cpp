@@ -1,16 +1,15 @@
 #include "cuda/timers.hpp"
 
 #include "base/process.hpp"
+#include "base/stopwatch.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/management.hpp"
 #include "cuda/status.hpp"
+#include "device/identity.hpp"
+#include "device/target.hpp"
 
 namespace cuvette::detail {
 namespace {
-
-bool& cupti_works() {
-  static bool works = environment("CUVETTE_TIMER") != "events" && !backend::accesses_are_checked();
-  return works;
-}
 
 bool lines_can_persist() {
   std::size_t reserved = 0;
@@ -19,9 +18,44 @@ bool lines_can_persist() {
   return status == cudaSuccess && reserved > 0;
 }
 
+class gpu_timer final : public backend::timer {
+ public:
+  backend::timed_batch time(const std::vector<backend::timed_work>& batch,
+                            const backend::timing_conditions& conditions) override {
+    const stopwatch watch;
+    std::vector<backend::timing> timings(batch.size());
+    for (const bool single_kernel : {true, false}) {
+      cuda::work_list part;
+      for (const backend::timed_work& work : batch) {
+        if (work.single_kernel == single_kernel) part.push_back(&work);
+      }
+      if (part.empty()) continue;
+      std::optional<std::vector<double>> times;
+      if (single_kernel && cupti_works_) {
+        times = cuda::time_with_cupti(part, conditions);
+        cupti_works_ = times.has_value();
+      }
+      const char* method = times ? "cupti" : "events";
+      if (!times) times = cuda::time_with_events(part, conditions);
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        timings[part[i] - batch.data()] = {(*times)[i], method};
+      }
+    }
+    return {std::move(timings), watch.seconds()};
+  }
+
+  std::vector<std::string> disturbances() const override { return cuda::disturbances(uuid_); }
+
+ private:
+  std::string uuid_ = backend::identify().device.uuid;
+  bool cupti_works_ =
+      environment("CUVETTE_TIMER") != "events" && backend::current_target() == backend::target::gpu;
+};
+
 }  // namespace
 
-void cuda::prepare(const backend::timed_work& work, bool cold, stream_view on) {
+void cuda::prepare(const backend::timed_work& work, const backend::timing_conditions& conditions) {
+  const auto [cold, on] = conditions;
   if (work.before) work.before();
   const bool demote_lines = cold && lines_can_persist();
   // With launches queued ahead, the time that a host variant spends on the host would be hidden.
@@ -38,28 +72,9 @@ void cuda::perform(const backend::timed_work& work, stream_view on) {
   }
 }
 
-const char* backend::timer_name(bool single_kernel) {
-  return single_kernel && cupti_works() ? "cupti" : "events";
-}
-
-std::vector<double> backend::time(const std::vector<timed_work>& batch, bool cold_cache,
-                                  stream_view on) {
-  std::vector<double> nanoseconds(batch.size());
-  for (const bool single_kernel : {true, false}) {
-    cuda::work_list part;
-    for (const timed_work& work : batch) {
-      if (work.single_kernel == single_kernel) part.push_back(&work);
-    }
-    if (part.empty()) continue;
-    std::optional<std::vector<double>> times;
-    if (single_kernel && cupti_works()) {
-      times = cuda::time_with_cupti(part, cold_cache, on);
-      cupti_works() = times.has_value();
-    }
-    if (!times) times = cuda::time_with_events(part, cold_cache, on);
-    for (std::size_t i = 0; i < part.size(); ++i) nanoseconds[part[i] - batch.data()] = (*times)[i];
-  }
-  return nanoseconds;
+backend::timer& backend::device_timer() {
+  static gpu_timer only;
+  return only;
 }
 
 }  // namespace cuvette::detail

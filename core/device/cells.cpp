@@ -49,13 +49,13 @@ void launch_over_cells(const erased_kernel& kernel, const launch_plan& plan, voi
   if (cells.x == 0 || cells.y == 0 || cells.z == 0) return;
   geometry shape = plan.shape;
   if (!plan.has_block) shape.block = block_for(cells);
-  require_device_accepts(shape);  // before dividing by the block's sides
+  backend::require_device_accepts(shape);  // before dividing by the block's sides
   const extent needed = grid_covering(cells, shape.block);
   if (!plan.has_grid) shape.grid = needed;
   if (shape.grid.x < needed.x || shape.grid.y < needed.y || shape.grid.z < needed.z) {
     throw launch_error(fmt::format(
         "a grid of {} blocks of {} does not cover {} cells; leave the grid to the indexing",
-        to_string(shape.grid), to_string(shape.block), in_full(cells)));
+        backend::to_string(shape.grid), backend::to_string(shape.block), in_full(cells)));
   }
   backend::launch(kernel, shape, arguments, on);
 }

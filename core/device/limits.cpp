@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::backend {
 namespace {
 
 void require_within(const char* what, extent size, extent limit) {
@@ -70,4 +70,4 @@ void require_kernel_accepts(const geometry& shape, const kernel_resources& kerne
   require_shared_fits(shape.shared_bytes + kernel.static_shared_bytes);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::backend

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace cuvette::detail {
+namespace cuvette::detail::backend {
 
 /// What a compiled kernel needs. The CPU backend knows only `max_threads`.
 struct kernel_resources {
@@ -21,4 +21,4 @@ std::string to_string(extent size);
 void require_device_accepts(const geometry& shape);
 void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::backend

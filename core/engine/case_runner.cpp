@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "device/limits.hpp"
 #include "results/statistics.hpp"
 
 namespace cuvette::detail {
@@ -24,7 +25,7 @@ void add_warnings(case_record& record, const interval& time, const measurement& 
     record.warnings.emplace_back(
         "noisy: the median is uncertain by over 2 %; raise --budget, or use an idle GPU");
   }
-  static const double peak = backend::identify().peak_bandwidth;
+  static const double peak = backend::identify().device.peak_bandwidth;
   if (record.bandwidth() > peak) {
     record.warnings.emplace_back(
         "above the DRAM peak, so the data stays in cache or is not all moved; raise n, or declare "
@@ -96,9 +97,9 @@ void case_runner::plan(std::size_t index) {
   const variant_entry& variant = live_.variant(cases_.request(index).variant);
   if (variant.on_host) return;
 
-  const kernel_resources needs = backend::inspect(variant.kernel);
-  require_device_accepts(*shape);
-  require_kernel_accepts(*shape, needs);
+  const backend::kernel_resources needs = backend::inspect(variant.kernel);
+  backend::require_device_accepts(*shape);
+  backend::require_kernel_accepts(*shape, needs);
   record.launch = {.grid = sides(shape->grid),
                    .block = sides(shape->block),
                    .dynamic_shared_bytes = static_cast<std::int64_t>(shape->shared_bytes),
@@ -156,7 +157,7 @@ void case_runner::run_without_data(std::size_t index) {
 void case_runner::profile(std::size_t index) {
   take_over(index);
   synchronize();
-  backend::in_profiler_range(title(cases_.record(index)), [&] { launch(index); });
+  backend::in_profiler_range(title(cases_.record(index)).c_str(), [&] { launch(index); });
 }
 
 std::optional<std::size_t> case_runner::fixed_repetitions() const {
@@ -184,7 +185,13 @@ sampler case_runner::make_sampler() {
                    .launch = [this, index] { launch(index); },
                    .single_kernel = !live_.variant(cases_.request(index).variant).on_host};
   }
-  return {std::move(work), options_, on_,
+  return {std::move(work),
+          backend::device_timer(),
+          {{options_.cold_cache, on_},
+           options_.precision,
+           options_.budget_seconds,
+           options_.seed,
+           device().emulated},
           [this](const index_list& active) { cases_.begin(active, timing_step); }};
 }
 
@@ -214,7 +221,7 @@ void case_runner::measure(const index_list& indices) {
   } else {
     samples.sample_until_known(indices, baselines);
   }
-  const std::vector<std::string> disturbances = backend::disturbances();
+  const std::vector<std::string> disturbances = backend::device_timer().disturbances();
 
   const std::string damage = data_.inspect_inputs_and_guards();
   if (!damage.empty() && indices.size() == 1) {

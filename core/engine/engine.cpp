@@ -70,7 +70,8 @@ void run_job(const description& experiment, const job& work, const job_options& 
     }
   }
   if (cases.open().empty()) return;
-  if (options.mode == job_mode::trace) backend::emulate_multiprocessors(options.multiprocessors);
+  std::optional<simt::trace_session> session;
+  if (options.mode == job_mode::trace) session.emplace(options.multiprocessors);
   {
     const problem live(experiment, work.params, existing);
     cases.begin(cases.open(), "preparing the data");

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "device/instruments.hpp"
 #include "engine/verify/fill.hpp"
 
 namespace cuvette::detail {
@@ -11,7 +10,7 @@ lazy_data::lazy_data(const problem& source, std::uint64_t seed) : source_(source
   args_ = source.arguments([&](std::size_t, const buffer_spec& spec) {
     const buffer_info info(spec);
     buffers_.push_back({info, allocation(backend::allocate(info.bytes()))});
-    backend::label(buffers_.back().memory.get(), info.name, info.element_size);
+    backend::label(buffers_.back().memory.get(), info.name.c_str(), info.element_size);
     return buffers_.back().memory.get();
   });
   // Hooks such as `setup` read without notice, and what they read tends to be small.

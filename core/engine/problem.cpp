@@ -2,7 +2,7 @@
 
 #include <cuvette/buffer.hpp>
 
-#include "device/instruments.hpp"
+#include "device/limits.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -52,7 +52,7 @@ std::optional<geometry> problem::plan(const case_request& request, const void* a
   if (entry.feasible != nullptr && !entry.feasible(params(), shape.block)) return std::nullopt;
   if (entry.on_host) return shape;
 
-  require_device_accepts(shape);  // before a hook divides by the block's size
+  backend::require_device_accepts(shape);  // before a hook divides by the block's size
   if (entry.gridsize != nullptr) {
     shape.grid = entry.gridsize(self(), args, shape.block);
   } else if (size_ && hooks().arguments != nullptr) {

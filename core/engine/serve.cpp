@@ -16,7 +16,7 @@
 
 #include "base/text.hpp"
 #include "cases/protocol.hpp"
-#include "device/instruments.hpp"
+#include "device/target.hpp"
 #include "engine/engine.hpp"
 
 namespace cuvette::detail {
@@ -56,22 +56,10 @@ void serve_only_the_parent() {
 }
 
 run_context open_device() {
-  const device_properties& properties = device();
   const backend::identity identity = backend::identify();
   run_context context;
-  context.backend = properties.emulated ? "cpu" : "gpu";
-  context.device = {
-      .name = properties.name,
-      .uuid = identity.uuid,
-      .compute_capability = identity.compute_capability,
-      .multiprocessors = properties.multiprocessors,
-      .memory_bytes = static_cast<std::int64_t>(identity.memory_bytes),
-      .l2_bytes = static_cast<std::int64_t>(properties.l2_bytes),
-      .clock_ghz = identity.clock_ghz,
-      .peak_bandwidth = identity.peak_bandwidth,
-      .resident_threads = properties.max_threads_per_multiprocessor,
-      .resident_blocks = identity.blocks_per_multiprocessor,
-      .resident_shared_bytes = static_cast<std::int64_t>(identity.shared_bytes_per_multiprocessor)};
+  context.backend = backend::traits_of(backend::current_target()).backend;
+  context.device = identity.device;
   context.driver = identity.driver;
   context.runtime = identity.runtime;
   return context;

@@ -1,7 +1,5 @@
 #include "engine/tracing.hpp"
 
-#include "device/instruments.hpp"
-
 namespace cuvette::detail {
 namespace {
 
@@ -18,12 +16,12 @@ void trace_case(const problem& live, lazy_data& data, case_list& cases, std::siz
   record.bytes = live.bytes_moved(args).value_or(data.least_bytes_moved());
   record.flops = live.flops(args);
 
-  const backend::trace_options options{
-      [&](std::uintptr_t address, std::size_t size) { data.touch(address, size); }};
+  simt::trace_session& session = *simt::trace_session::current();
+  const auto touch = [&](std::uintptr_t address, std::size_t size) { data.touch(address, size); };
   if (const auto prepare = live.variant(request.variant).prepare) {
-    backend::trace(options, [&] { prepare(live.self(), args); });
+    session.record(touch, [&] { prepare(live.self(), args); });
   }
-  record.trace = backend::trace(options, [&] { live.launch(request, *shape, args, {}); });
+  record.trace = session.record(touch, [&] { live.launch(request, *shape, args, {}); });
   for (launch_trace& launch : record.trace) {
     for (buffer_trace& buffer : launch.buffers)
       buffer.holds_doubles = data.holds_doubles(buffer.name);

@@ -2,6 +2,7 @@
 
 #include "engine/case_list.hpp"
 #include "engine/lazy_data.hpp"
+#include "simt/tracer/session.hpp"
 
 namespace cuvette::detail {
 

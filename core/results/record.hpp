@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "device/identity.hpp"
 #include "results/launch_trace.hpp"
 
 // The content of a results file, which docs/files.md describes field by field.
@@ -83,21 +84,7 @@ struct case_record {
   double flop_rate() const { return rankable() ? flops / time_ns->median : 0; }
 };
 
-struct device_record {
-  std::string name;
-  std::string uuid;
-  std::string compute_capability;
-  std::int64_t multiprocessors = 0;
-  std::int64_t memory_bytes = 0;
-  std::int64_t l2_bytes = 0;
-  double clock_ghz = 0;
-  double peak_bandwidth = 0;  ///< GB/s
-
-  // What one multiprocessor holds at once.
-  std::int64_t resident_threads = 0;
-  std::int64_t resident_blocks = 0;
-  std::int64_t resident_shared_bytes = 0;
-};
+using backend::device_record;
 
 struct shard_record {
   std::int64_t index = 0;

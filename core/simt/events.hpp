@@ -1,43 +1,84 @@
 #pragma once
 
-#include <cuvette/detail/cpu/executor.hpp>
-#include <cuvette/geometry.hpp>
+#include <cuvette/detail/simt.hpp>
 
+#include <bit>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
-namespace cuvette::detail::cpu {
+// What an executor tells of a launch, one warp instruction at a time.
+namespace cuvette::detail::simt {
 
-/// The return address of a call from a kernel, which stands for a place in its source.
-using code_site = std::uintptr_t;
+inline constexpr int warp_size = 32;
 
-// A macro, because it has to be evaluated in the function that the kernel called.
-#define CUVETTE_CALL_SITE reinterpret_cast<std::uintptr_t>(__builtin_return_address(0))
+/// A place in a kernel's code. Only its executor knows what the number means.
+using code_site = std::uint32_t;
 
-enum class access_kind : std::uint8_t {
-  read,
-  write,
-  volatile_read,
-  volatile_write,
-  atomic_update,
-  atomic_exchange,
-  atomic_swap  ///< compare and swap
+enum class memory_space : std::uint8_t { global, shared };
+
+enum class memory_order : std::uint8_t {
+  weak,  ///< an ordinary load or store
+  volatile_access,
+  relaxed  ///< atomic, and no fence
 };
 
-struct memory_access {
-  std::uintptr_t address;
-  std::size_t size;
-  access_kind kind;
-  code_site site;
-  int thread;                               ///< linear, within its block
-  fence_scope scope = fence_scope::device;  ///< within which an atomic is atomic
+/// Calls `visit(lane)` for each set bit, from the lowest.
+template <class Visit>
+void for_each_lane(unsigned lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(std::countr_zero(lanes));
+}
 
-  bool atomic() const { return kind >= access_kind::atomic_update; }
-  bool reads_only() const {
-    return kind == access_kind::read || kind == access_kind::volatile_read;
+/// The threads that execute an instruction together.
+struct lane_group {
+  int warp = 0;        ///< within its block
+  unsigned lanes = 0;  ///< a bit each
+
+  static lane_group of_thread(int thread) { return {thread / warp_size, 1U << thread % warp_size}; }
+
+  /// Calls `visit` with each thread's linear index in its block.
+  template <class Visit>
+  void for_each_thread(const Visit& visit) const {
+    for_each_lane(lanes, [&](int lane) { visit(warp * warp_size + lane); });
   }
 };
 
-/// Watches one launch of instrumented code. An exception from any member ends the launch.
+/// What the lanes of a memory instruction have in common.
+struct access_form {
+  memory_operation operation = memory_operation::load;
+  memory_space space = memory_space::global;
+  memory_order order = memory_order::weak;
+  memory_scope scope = memory_scope::device;
+
+  bool atomic() const { return order == memory_order::relaxed; }
+  bool reads_only() const { return operation == memory_operation::load; }
+};
+
+/// One lane's part of a memory instruction.
+struct lane_access {
+  int thread;
+  code_site site;
+  access_form form;
+  std::size_t size;
+  std::uintptr_t address;
+};
+
+struct memory_instruction {
+  lane_group threads;
+  code_site site;
+  access_form form;
+  std::size_t size;                           ///< in bytes, for each lane
+  std::span<const std::uintptr_t> addresses;  ///< one for each of the lanes, from the lowest
+
+  template <class Visit>
+  void for_each_access(const Visit& visit) const {
+    std::size_t next = 0;
+    threads.for_each_thread(
+        [&](int thread) { visit(lane_access{thread, site, form, size, addresses[next++]}); });
+  }
+};
+
+/// Watches one launch, a block at a time. An exception from any member ends the launch.
 class observer {
  public:
   observer() = default;
@@ -45,22 +86,20 @@ class observer {
   observer& operator=(const observer&) = delete;
   virtual ~observer() = default;
 
-  /// The linear index of the next block to run, given the last one, which is -1 at first.
-  virtual std::int64_t next_block(std::int64_t last) { return last + 1; }
-
   virtual void begin_block(std::int64_t block) = 0;
   virtual void end_block() = 0;
 
-  /// Called before the access takes place. A thread's own stack is not reported.
-  virtual void access(const memory_access& access) = 0;
-  virtual void misaligned(const memory_access& /*access*/) {}
+  /// Called before the access takes place. Local memory is not reported.
+  virtual void access(const memory_instruction& instruction) = 0;
 
-  virtual void fence(fence_scope /*scope*/) {}
-  virtual void suspend_thread() {}
-  virtual void warp_met(int /*warp*/, unsigned /*lanes*/, warp_operation /*operation*/) {}
-  virtual void reach_barrier(int /*thread*/, code_site /*site*/) {}
+  /// Here `size` is the alignment that the addresses lack.
+  virtual void misaligned(const memory_instruction& /*instruction*/) {}
+
+  virtual void fence(lane_group /*threads*/, memory_scope /*scope*/) {}
+  virtual void warp_met(lane_group /*threads*/, warp_operation /*operation*/) {}
+  virtual void reach_barrier(lane_group /*threads*/, code_site /*site*/) {}
   virtual void release_barrier() = 0;
-  virtual void exit_thread(int /*thread*/) {}
+  virtual void exit(lane_group /*threads*/) {}
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 namespace {
 
 // A GPU leaves the value of an absent lane undefined. This is NaN or -1, so its use shows.
@@ -79,4 +79,4 @@ std::uint64_t warp::evaluate(int lane, unsigned lanes) const {
   }
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

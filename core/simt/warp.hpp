@@ -4,7 +4,7 @@
 
 #include "simt/events.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// The lanes of one warp, as they meet in shuffles, votes and `__syncwarp`.
 class warp {
@@ -46,10 +46,4 @@ class warp {
   std::array<std::uint64_t, 32> results_{};
 };
 
-/// Calls `visit(lane)` for each set bit, from the lowest.
-template <class Visit>
-void for_each_lane(unsigned lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(__builtin_ctz(lanes));
-}
-
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

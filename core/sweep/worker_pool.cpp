@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "base/parallel.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "cases/numbers.hpp"
 #include "config.hpp"
+#include "device/host_memory.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -117,7 +117,7 @@ laboratory::laboratory(const laboratory_options& options) {
   }
   catalog = stations.front().current->ask(message_kind::catalog).catalog;
   const std::string program = read_file(stations.front().command.start.words.front());
-  context.build = fmt::format("{:x}", host_checksum(program.data(), program.size()));
+  context.build = fmt::format("{:x}", backend::host_checksum(program.data(), program.size()));
   context.cuvette = config::version;
   context.started = current_time();
 }

@@ -1,11 +1,8 @@
 #include "engine/measure/sampler.hpp"
 
-#include <cuvette/device.hpp>
-
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "base/stopwatch.hpp"
 #include "results/statistics.hpp"
 
 namespace cuvette::detail {
@@ -27,14 +24,14 @@ constexpr std::size_t floor_slot = SIZE_MAX;
 
 }  // namespace
 
-sampler::sampler(std::vector<backend::timed_work> work, const job_options& options, stream_view on,
-                 std::function<void(const index_list&)> announce)
+sampler::sampler(std::vector<backend::timed_work> work, backend::timer& timer,
+                 const sampling_rules& rules, std::function<void(const index_list&)> announce)
     : work_(std::move(work)),
-      options_(options),
-      on_(on),
+      timer_(timer),
+      rules_(rules),
       announce_(std::move(announce)),
       series_(work_.size()),
-      shuffler_(options.seed) {}
+      shuffler_(rules.seed) {}
 
 void sampler::sample(const index_list& active, std::size_t rounds) {
   std::vector<std::pair<std::size_t, bool>> round;
@@ -55,25 +52,24 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
   }
 
   announce_(active);
-  const stopwatch watch;
-  const std::vector<double> times = backend::time(batch, options_.cold_cache, on_);
-  const double seconds = watch.seconds();
+  const auto [timings, seconds] = timer_.time(batch, rules_.conditions);
 
   // Each piece is charged its own time, and an equal share of flushes, floors and waiting.
-  const double inside = std::accumulate(times.begin(), times.end(), 0.0) * 1e-9;
+  double inside = 0;
+  for (const backend::timing& each : timings) inside += each.nanoseconds * 1e-9;
   const double overhead =
       std::max(seconds - inside, 0.0) / static_cast<double>(active.size() * rounds);
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    const std::string timer = backend::timer_name(batch[i].single_kernel);
+    const std::string timer = timings[i].method;
     if (owners[i] == floor_slot) {
-      floors_[{timer, batch[i].single_kernel}].push_back(times[i]);
+      floors_[{timer, batch[i].single_kernel}].push_back(timings[i].nanoseconds);
       continue;
     }
     series& each = series_[owners[i]];
     // When a timer fails, another takes over, with a floor of its own.
     if (std::exchange(each.timer, timer) != timer) each.gross.clear();
-    each.gross.push_back(times[i]);
-    each.seconds_per_sample = times[i] * 1e-9 + overhead;
+    each.gross.push_back(timings[i].nanoseconds);
+    each.seconds_per_sample = timings[i].nanoseconds * 1e-9 + overhead;
     each.seconds += each.seconds_per_sample;
   }
 }
@@ -107,15 +103,15 @@ void sampler::sample_exactly(const index_list& active, std::size_t count) {
 const char* sampler::reason_to_stop(std::size_t index) const {
   const series& each = series_[index];
   // An emulator's time is not worth waiting for.
-  if (device().emulated && each.seconds > long_seconds) return "budget";
+  if (rules_.emulated && each.seconds > long_seconds) return "budget";
   if (each.gross.size() < (each.seconds > long_seconds ? least_samples : usual_least_samples)) {
     return nullptr;
   }
   const interval net = time(index);
-  if ((net.high - net.low) / 2 <= std::max(options_.precision * net.median, resolution_ns)) {
+  if ((net.high - net.low) / 2 <= std::max(rules_.precision * net.median, resolution_ns)) {
     return "precision";
   }
-  return each.seconds >= options_.budget_seconds ? "budget" : nullptr;
+  return each.seconds >= rules_.budget_seconds ? "budget" : nullptr;
 }
 
 void sampler::sample_until_known(index_list active,
@@ -124,7 +120,7 @@ void sampler::sample_until_known(index_list active,
     const std::size_t have = series_[active.front()].gross.size();
     double time_left = 0;
     for (const std::size_t index : active) {
-      time_left += std::max(options_.budget_seconds - series_[index].seconds, 0.0);
+      time_left += std::max(rules_.budget_seconds - series_[index].seconds, 0.0);
     }
     // Batches grow, since each look at the samples is another chance to stop on a lucky streak.
     sample(active, have < usual_least_samples ? std::min(usual_least_samples - have,
@@ -182,7 +178,7 @@ measurement sampler::method(std::size_t index) const {
           .samples = static_cast<std::int64_t>(each.gross.size()),
           .stopped_by = each.stopped_by,
           .seconds = each.seconds,
-          .below_floor = !device().emulated && (net.low <= 0 || net.median < 3 * resolution_ns)};
+          .below_floor = !rules_.emulated && (net.low <= 0 || net.median < 3 * resolution_ns)};
 }
 
 std::optional<speedup> sampler::speedup_over(std::size_t baseline, std::size_t index) const {

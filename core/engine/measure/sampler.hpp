@@ -4,10 +4,18 @@
 #include <map>
 #include <random>
 
-#include "cases/catalog.hpp"
-#include "device/instruments.hpp"
+#include "device/timer.hpp"
+#include "results/record.hpp"
 
 namespace cuvette::detail {
+
+struct sampling_rules {
+  backend::timing_conditions conditions{};
+  double precision = 0;       ///< sampling ends once the median is known within this share
+  double budget_seconds = 0;  ///< or once a piece has had this long
+  std::uint64_t seed = 0;     ///< of the order in a round
+  bool emulated = false;
+};
 
 /// Times several pieces of work in turns, each round in a new order and with an empty kernel, so
 /// that drift touches all alike and the timer's floor is known.
@@ -16,7 +24,7 @@ class sampler {
   using index_list = std::vector<std::size_t>;
 
   /// `announce` hears which pieces are about to run.
-  sampler(std::vector<backend::timed_work> work, const job_options& options, stream_view on,
+  sampler(std::vector<backend::timed_work> work, backend::timer& timer, const sampling_rules& rules,
           std::function<void(const index_list&)> announce);
 
   /// Adds `rounds` samples to each of `active`, all queued at once.
@@ -57,8 +65,8 @@ class sampler {
   const char* reason_to_stop(std::size_t index) const;
 
   std::vector<backend::timed_work> work_;
-  job_options options_;
-  stream_view on_;
+  backend::timer& timer_;
+  sampling_rules rules_;
   std::function<void(const index_list&)> announce_;
   std::vector<series> series_;
   std::map<std::pair<std::string, bool>, std::vector<double>> floors_;  // by timer, `single_kernel`

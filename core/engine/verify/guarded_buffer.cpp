@@ -1,9 +1,9 @@
 #include "engine/verify/guarded_buffer.hpp"
 
 #include "base/hash.hpp"
-#include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "device/instruments.hpp"
+#include "device/host_memory.hpp"
+#include "device/target.hpp"
 #include "experiment/scalars.hpp"
 
 namespace cuvette::detail {
@@ -22,10 +22,10 @@ std::uint64_t guard_pattern(const buffer_info& buffer) {
 
 guarded_buffer::guarded_buffer(const buffer_info& buffer)
     // A checker sees stray reads as well, but only if they fall outside the allocation.
-    : zone_(backend::accesses_are_checked() ? 0 : zone_bytes),
+    : zone_(backend::traits_of(backend::current_target()).checks_accesses ? 0 : zone_bytes),
       memory_(backend::allocate(buffer.bytes() + 2 * zone_.size())) {
-  backend::label(memory_.get(), buffer.name, buffer.element_size);
-  repeat_pattern(zone_.data(), guard_pattern(buffer), zone_.size());
+  backend::label(memory_.get(), buffer.name.c_str(), buffer.element_size);
+  backend::repeat_pattern(zone_.data(), guard_pattern(buffer), zone_.size());
   backend::upload(memory_.get(), zone_.data(), zone_.size());
   backend::upload(data() + buffer.bytes(), zone_.data(), zone_.size());
 }

@@ -6,10 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "device/instruments.hpp"
+#include "device/host_memory.hpp"
 #include "engine/verify/fill.hpp"
 
 namespace cuvette::detail {
@@ -109,8 +108,8 @@ std::string problem_data::compute_reference() {
           std::max(inputs.input_magnitude, typical_magnitude(each.info, each.initial.data()));
     }
     if (!each.info.is_result()) return each.initial.data();
-    repeat_pattern(each.expected.data(), poison,
-                   each.info.bytes());  // faults pages in, in parallel
+    backend::repeat_pattern(each.expected.data(), poison,
+                            each.info.bytes());  // faults pages in, in parallel
     if (each.info.starts_with_data()) {
       std::memcpy(each.expected.data(), each.initial.data(), each.info.bytes());
     }
@@ -129,7 +128,7 @@ std::string problem_data::compute_reference() {
     std::string flaw = find_flaw_in_reference(each.info, expected, each.allowed);
     if (!flaw.empty()) return flaw;
     if (each.any_order) sort_elements(each.info, each.expected.data());
-    each.accepted = {host_checksum(expected, each.info.bytes())};
+    each.accepted = {backend::host_checksum(expected, each.info.bytes())};
     poison_is_ambiguous_ |= !each.info.starts_with_data() && contains_poison(each.info, expected);
   }
   return "";

@@ -2,11 +2,11 @@
 
 #include <cuvette/error.hpp>
 
-#include "base/text.hpp"
-#include "cpu/scheduler.hpp"
-#include "cpu/symbols.hpp"
+#include <utility>
 
-namespace cuvette::detail::cpu {
+#include "base/text.hpp"
+
+namespace cuvette::detail::simt {
 
 void barrier_checker::begin_block(std::int64_t block) {
   block_ = block;
@@ -20,33 +20,32 @@ void barrier_checker::access(int thread, code_site site) {
   if (found == skippers_.end()) return;
   throw kernel_fault(
       fmt::format("divergent barrier: {} waited at {}, which {} skipped on its way to {}",
-                  name_thread(shape_, block_, thread), source_line(found->second.site),
-                  name_thread(shape_, block_, found->second.thread), source_line(site)));
+                  name_thread(shape_, block_, thread), code_.source_line(found->second.site),
+                  name_thread(shape_, block_, found->second.thread), code_.source_line(site)));
 }
 
 void barrier_checker::exit_thread(int thread) {
-  const code_site site = std::exchange(last_site_[thread], 0);
-  if (site != 0) exits_.push_back({thread, site});
+  if (const auto site = std::exchange(last_site_[thread], {})) exits_.push_back({thread, *site});
 }
 
 void barrier_checker::reach(int thread, code_site site) {
-  last_site_[thread] = 0;
+  last_site_[thread].reset();
   if (!first_waiting_) first_waiting_ = {thread, site};
   if (first_waiting_->site == site) return;
   throw kernel_fault(fmt::format("divergent barrier: {} waits at {}, but {} at {}",
                                  name_thread(shape_, block_, first_waiting_->thread),
-                                 source_line(first_waiting_->site),
-                                 name_thread(shape_, block_, thread), source_line(site)));
+                                 code_.source_line(first_waiting_->site),
+                                 name_thread(shape_, block_, thread), code_.source_line(site)));
 }
 
 void barrier_checker::release() {
-  const code_site barrier = first_waiting_ ? first_waiting_->site : 0;
-  // The instrumented build keeps code in source order, so a higher address comes later.
   for (const visit& exit : exits_) {
-    if (exit.site > barrier) skippers_.try_emplace(exit.site, visit{exit.thread, barrier});
+    if (first_waiting_ && code_.comes_after(exit.site, first_waiting_->site)) {
+      skippers_.try_emplace(exit.site, visit{exit.thread, first_waiting_->site});
+    }
   }
   exits_.clear();
   first_waiting_.reset();
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

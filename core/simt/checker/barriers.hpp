@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "simt/events.hpp"
+#include "simt/kernel.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// Finds barriers that only some of a block's live threads reach.
 ///
@@ -15,8 +15,8 @@ namespace cuvette::detail::cpu {
 /// which waited run later too.
 class barrier_checker {
  public:
-  explicit barrier_checker(const geometry& shape)
-      : shape_(shape), last_site_(shape.block.count()) {}
+  barrier_checker(const kernel& code, const geometry& shape)
+      : code_(code), shape_(shape), last_site_(shape.block.count()) {}
 
   void begin_block(std::int64_t block);
   void access(int thread, code_site site);
@@ -30,12 +30,14 @@ class barrier_checker {
     code_site site;
   };
 
+  const kernel& code_;
   const geometry& shape_;
   std::int64_t block_ = 0;
-  std::vector<code_site> last_site_;  // of each thread's accesses since the last barrier
+  std::vector<std::optional<code_site>>
+      last_site_;  // of each thread's accesses since the last barrier
   std::optional<visit> first_waiting_;
   std::vector<visit> exits_;
   std::map<code_site, visit> skippers_;  // by their last access, with the barrier that they skipped
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -3,31 +3,39 @@
 #include <cuvette/error.hpp>
 
 #include "base/text.hpp"
-#include "cpu/scheduler.hpp"
-#include "device/limits.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 namespace {
 
-const char* noun(const memory_access& access) {
-  if (access.atomic()) return access.scope == fence_scope::block ? "block-scoped atomic" : "atomic";
-  return access.reads_only() ? "read" : "write";
+const char* noun(access_form form) {
+  if (form.atomic()) return form.scope == memory_scope::block ? "block-scoped atomic" : "atomic";
+  return form.reads_only() ? "read" : "write";
 }
 
 /// How much synchronization it takes to order two threads: a warp's, a block's or the grid's.
 int separation(const stamp& a, const stamp& b) {
   if (a.block != b.block) return 3;
-  return a.thread / 32 != b.thread / 32 ? 2 : 1;
+  return a.thread / warp_size != b.thread / warp_size ? 2 : 1;
+}
+
+/// Volatile global memory is how flags are polled; CUDA treats it as relaxed atomic access.
+bool synchronizes(access_form form) {
+  return form.atomic() ||
+         (form.order == memory_order::volatile_access && form.space == memory_space::global);
+}
+
+bool needs_value(access_form form) {
+  return form.operation != memory_operation::store &&
+         form.operation != memory_operation::atomic_exchange;
 }
 
 }  // namespace
 
-checker::checker(const geometry& shape)
-    : shape_(shape),
-      program_(layout()),
-      addresses_(shape),
+checker::checker(kernel& code, const geometry& shape)
+    : code_(code),
+      shape_(shape),
       order_(static_cast<int>(shape.block.count())),
-      barriers_(shape) {}
+      barriers_(code, shape) {}
 
 void checker::begin_block(std::int64_t block) {
   block_ = static_cast<std::uint32_t>(block);
@@ -35,29 +43,47 @@ void checker::begin_block(std::int64_t block) {
   barriers_.begin_block(block);
 }
 
-void checker::end_block() { report_unwritten_read(); }
-
-void checker::access(const memory_access& access) {
-  if (last_read_ && access.kind == access_kind::atomic_swap &&
-      last_read_->what.address == access.address) {
-    last_read_.reset();
-  }
-  settle_last_read();
-  barriers_.access(access.thread, access.site);
-  if (access.atomic() && access.address % access.size != 0) misaligned(access);
-  const located_access located{access, require_in_bounds(access)};
-  if (access.kind == access_kind::read) {
-    last_read_ = located;
-  } else {
-    record(located);
-  }
+void checker::end_block() {
+  settle_loads();
+  report_unwritten_read();
 }
 
-/// Returns whether the access is to shared memory.
-bool checker::require_in_bounds(const memory_access& access) {
-  const std::optional<region> overrun = overrun_variable(access.address, access.size);
-  if (!overrun && program_.image.contains(access.address)) return false;
-  const region* near = overrun ? &*overrun : addresses_.nearest(access.address);
+void checker::access(const memory_instruction& instruction) {
+  const access_form form = instruction.form;
+  if (form.operation == memory_operation::compare_and_swap) {
+    instruction.for_each_access([&](const lane_access& swap) {
+      std::erase_if(unsettled_loads_, [&](const lane_access& load) {
+        return load.thread == swap.thread && load.address == swap.address;
+      });
+    });
+  }
+  settle_loads();
+  instruction.for_each_access([&](const lane_access& access) {
+    barriers_.access(access.thread, access.site);
+    if (form.atomic()) require_aligned(access);
+    require_in_bounds(access);
+    if (form.reads_only() && form.order == memory_order::weak) {
+      unsettled_loads_.push_back(access);
+    } else {
+      record(access);
+    }
+  });
+}
+
+void checker::misaligned(const memory_instruction& instruction) {
+  instruction.for_each_access([&](const lane_access& access) { require_aligned(access); });
+}
+
+void checker::require_aligned(const lane_access& access) {
+  if (access.address % access.size == 0) return;
+  throw kernel_fault(fmt::format(
+      "misaligned access to {}: {} at {} needs a multiple of {} bytes, and is {} past one",
+      element_at(access.form.space, access.address, 0), name_thread(shape_, block_, access.thread),
+      code_.source_line(access.site), access.size, access.address % access.size));
+}
+
+void checker::require_in_bounds(const lane_access& access) {
+  const region* near = code_.region_near(access.form.space, access.address);
   if (near == nullptr) {
     constexpr std::uintptr_t first_megabyte = 1 << 20;
     throw kernel_fault(fmt::format("illegal address: {} goes {}", describe(access, block_),
@@ -65,82 +91,73 @@ bool checker::require_in_bounds(const memory_access& access) {
                                        ? "through a null pointer"
                                        : "outside all device memory; is it a host pointer?"));
   }
-  if (!near->holds(access.address, access.size)) {
-    const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
-    const bool straddles = near->holds(access.address, 1);
-    throw kernel_fault(fmt::format(
-        "out-of-bounds {} of {}, which has {} of {}: {}", noun(access),
-        near->element(straddles ? near->address + near->size : access.address, access.size),
-        counted(near->size / unit, "element"), counted(unit, "byte"), describe(access, block_)));
-  }
-  const bool shared = near->space == memory_space::shared;
-  if (shared && !near->dynamic && shared_arrays_.insert(near).second) {
-    static_shared_bytes_ += near->size;
-    require_kernel_accepts(shape_, {.max_threads = static_cast<int>(shape_.block.count()),
-                                    .static_shared_bytes = static_shared_bytes_});
-  }
-  return shared;
+  if (near->holds(access.address, access.size)) return;
+  const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
+  const bool straddles = near->holds(access.address, 1);
+  throw kernel_fault(fmt::format(
+      "out-of-bounds {} of {}, which has {} of {}: {}", noun(access.form),
+      near->element(straddles ? near->address + near->size : access.address, access.size),
+      counted(near->size / unit, "element"), counted(unit, "byte"), describe(access, block_)));
 }
 
-void checker::settle_last_read() {
-  if (!last_read_) return;
-  const located_access read = *last_read_;
-  last_read_.reset();
-  record(read);
+void checker::settle_loads() {
+  for (const lane_access& load : unsettled_loads_) record(load);
+  unsettled_loads_.clear();
 }
 
-void checker::record(const located_access& access) {
-  const memory_access& what = access.what;
-  // Volatile global memory is how flags are polled; CUDA treats it as relaxed atomic access.
-  const bool is_volatile =
-      what.kind == access_kind::volatile_read || what.kind == access_kind::volatile_write;
-  const bool atomic = what.atomic() || (is_volatile && !access.shared);
-  const bool needs_value =
-      what.reads_only() || (what.atomic() && what.kind != access_kind::atomic_exchange);
-  if (atomic && what.kind != access_kind::volatile_write) order_.acquire(what.thread, what.address);
+void checker::record(const lane_access& access) {
+  const access_form form = access.form;
+  const bool shared = form.space == memory_space::shared;
+  const bool atomic = synchronizes(form);
+  if (atomic && form.operation != memory_operation::store) {
+    order_.acquire(access.thread, access.address);
+  }
 
-  const stamp now{order_.now(),
-                  block_,
-                  static_cast<std::uint32_t>(what.site - program_.image.begin),
-                  static_cast<std::uint16_t>(what.thread),
-                  what.kind,
-                  what.scope};
-  shadow_.for_each(what.address, what.size, [&](history& past, std::uintptr_t address) {
-    if (access.shared) {
+  const stamp now{
+      order_.now(),   block_,     access.site, static_cast<std::uint16_t>(access.thread),
+      form.operation, form.order, form.scope};
+  shadow_memory& shadow = shared ? shared_shadow_ : global_shadow_;
+  shadow.for_each(access.address, access.size, [&](history& past, std::uintptr_t address) {
+    if (shared) {
       const auto stale = [&](const stamp& each) { return each && each.block != block_; };
-      if (stale(past.write) || stale(past.reads[0]) || stale(past.atomics[0])) past = {};
+      if (stale(past.write) || stale(past.reads[0]) || stale(past.atomics[0])) past = history{};
       // Only the first byte counts, since a copied struct may have padding.
-      if (needs_value && address == what.address && !past.write && !past.atomics[0] &&
+      if (needs_value(form) && address == access.address && !past.write && !past.atomics[0] &&
           !unwritten_read_) {
-        unwritten_read_ = what;
+        unwritten_read_ = access;
       }
     }
     const auto require_after = [&](const stamp& earlier) {
-      if (!earlier || order_.precedes(earlier, what.thread)) return;
-      const memory_access other{address,        what.size,
-                                earlier.kind,   program_.image.begin + earlier.site,
-                                earlier.thread, earlier.scope};
-      if (other.reads_only() && what.reads_only()) return;
-      throw kernel_fault(fmt::format("data race on {}: {}, and {}, with nothing to order them",
-                                     element_at(address, what.size), describe(other, earlier.block),
-                                     describe(what, block_)));
+      if (earlier) require_ordered(earlier, access, address);
     };
     require_after(past.write);
-    if (!what.reads_only()) std::ranges::for_each(past.reads, require_after);
+    if (!form.reads_only()) std::ranges::for_each(past.reads, require_after);
     for (const stamp& earlier : past.atomics) {
-      const bool narrow = earlier.scope == fence_scope::block || what.scope == fence_scope::block;
+      const bool narrow = earlier.scope == memory_scope::block || form.scope == memory_scope::block;
       if (!atomic || (narrow && earlier.block != block_)) require_after(earlier);
     }
 
     if (atomic) {
       remember(past.atomics, now);
-    } else if (what.reads_only()) {
+    } else if (form.reads_only()) {
       remember(past.reads, now);
     } else {
-      past = {.write = now, .reads = {}, .atomics = {}};
+      past = history{.write = now, .reads = {}, .atomics = {}};
     }
   });
-  if (atomic && !what.reads_only()) order_.release(what.thread, what.address);
+  if (atomic && !form.reads_only()) order_.release(access.thread, access.address);
+}
+
+void checker::require_ordered(const stamp& earlier, const lane_access& access,
+                              std::uintptr_t address) {
+  if (order_.precedes(earlier, access.thread)) return;
+  const access_form form{earlier.operation, access.form.space, earlier.order, earlier.scope};
+  if (form.reads_only() && access.form.reads_only()) return;
+  throw kernel_fault(fmt::format(
+      "data race on {}: {}, and {}, with nothing to order them",
+      element_at(form.space, address, access.size),
+      describe({earlier.thread, earlier.site, form, access.size, address}, earlier.block),
+      describe(access, block_)));
 }
 
 void checker::remember(std::array<stamp, 2>& slots, const stamp& latest) const {
@@ -153,60 +170,51 @@ void checker::remember(std::array<stamp, 2>& slots, const stamp& latest) const {
 
 void checker::report_unwritten_read() {
   if (!unwritten_read_) return;
+  const lane_access& read = *unwritten_read_;
   throw kernel_fault(fmt::format("uninitialized read of {}, which nothing wrote: {}",
-                                 element_at(unwritten_read_->address, unwritten_read_->size),
-                                 describe(*unwritten_read_, block_)));
+                                 element_at(read.form.space, read.address, read.size),
+                                 describe(read, block_)));
 }
 
-void checker::misaligned(const memory_access& access) {
-  throw kernel_fault(fmt::format(
-      "misaligned access to {}: {} at {} needs a multiple of {} bytes, and is {} past one",
-      element_at(access.address, 0), name_thread(shape_, block_, access.thread),
-      source_line(access.site), access.size, access.address % access.size));
-}
-
-void checker::fence(fence_scope scope) {
-  settle_last_read();
+void checker::fence(lane_group /*threads*/, memory_scope scope) {
+  settle_loads();
   order_.fence(scope);
 }
 
-void checker::suspend_thread() { settle_last_read(); }
-
 // CUDA promises memory ordering for __syncwarp alone. Lanes that exchange values have at least
 // finished their earlier reads.
-void checker::warp_met(int warp, unsigned lanes, warp_operation operation) {
+void checker::warp_met(lane_group threads, warp_operation operation) {
+  settle_loads();
   if (operation == warp_operation::active_mask) return;
-  order_.warp_met(warp, lanes, operation == warp_operation::sync);
+  order_.warp_met(threads, operation == warp_operation::sync);
 }
 
-void checker::reach_barrier(int thread, code_site site) {
-  settle_last_read();
-  barriers_.reach(thread, site);
+void checker::reach_barrier(lane_group threads, code_site site) {
+  settle_loads();
+  threads.for_each_thread([&](int thread) { barriers_.reach(thread, site); });
 }
 
 void checker::release_barrier() {
+  settle_loads();
   report_unwritten_read();
   barriers_.release();
   order_.barrier();
 }
 
-void checker::exit_thread(int thread) {
-  settle_last_read();
-  barriers_.exit_thread(thread);
+void checker::exit(lane_group threads) {
+  settle_loads();
+  threads.for_each_thread([&](int thread) { barriers_.exit_thread(thread); });
 }
 
-std::string checker::element_at(std::uintptr_t address, std::size_t size) {
-  if (program_.image.contains(address)) {
-    const auto after = std::ranges::upper_bound(program_.globals, address, {}, &variable::address);
-    if (after != program_.globals.begin()) return source_name(after[-1].symbol);
-  }
-  const region* near = addresses_.nearest(address);
-  return near != nullptr ? near->element(address, size) : "a local variable";
+std::string checker::element_at(memory_space space, std::uintptr_t address, std::size_t size) {
+  const region* near = code_.region_near(space, address);
+  if (near == nullptr) return "a local variable";
+  return near->kind == region_kind::variable ? near->name : near->element(address, size);
 }
 
-std::string checker::describe(const memory_access& access, std::int64_t block) const {
-  return fmt::format("the {} by {} at {}", noun(access), name_thread(shape_, block, access.thread),
-                     source_line(access.site));
+std::string checker::describe(const lane_access& access, std::int64_t block) const {
+  return fmt::format("the {} by {} at {}", noun(access.form),
+                     name_thread(shape_, block, access.thread), code_.source_line(access.site));
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

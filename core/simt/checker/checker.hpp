@@ -1,64 +1,55 @@
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 
-#include "cpu/memory.hpp"
-#include "cpu/symbols.hpp"
 #include "simt/checker/barriers.hpp"
 #include "simt/checker/shadow.hpp"
+#include "simt/kernel.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
-/// The kernel sanitizer. It throws a `kernel_fault` at the first fault in a launch.
+/// Finds races, stray accesses and divergent barriers. It throws a `kernel_fault` at the first.
 class checker final : public observer {
  public:
-  explicit checker(const geometry& shape);
+  checker(kernel& code, const geometry& shape);
 
   void begin_block(std::int64_t block) override;
   void end_block() override;
-  void access(const memory_access& access) override;
-  void misaligned(const memory_access& access) override;
-  void fence(fence_scope scope) override;
-  void suspend_thread() override;
-  void warp_met(int warp, unsigned lanes, warp_operation operation) override;
-  void reach_barrier(int thread, code_site site) override;
+  void access(const memory_instruction& instruction) override;
+  void misaligned(const memory_instruction& instruction) override;
+  void fence(lane_group threads, memory_scope scope) override;
+  void warp_met(lane_group threads, warp_operation operation) override;
+  void reach_barrier(lane_group threads, code_site site) override;
   void release_barrier() override;
-  void exit_thread(int thread) override;
+  void exit(lane_group threads) override;
 
  private:
-  struct located_access {
-    memory_access what;
-    bool shared;
-  };
-
-  bool require_in_bounds(const memory_access& access);
-  void settle_last_read();
-  void record(const located_access& access);
+  void require_aligned(const lane_access& access);
+  void require_in_bounds(const lane_access& access);
+  void settle_loads();
+  void record(const lane_access& access);
+  void require_ordered(const stamp& earlier, const lane_access& access, std::uintptr_t address);
   void remember(std::array<stamp, 2>& slots, const stamp& latest) const;
   void report_unwritten_read();
 
-  std::string element_at(std::uintptr_t address, std::size_t size);
-  std::string describe(const memory_access& access, std::int64_t block) const;
+  std::string element_at(memory_space space, std::uintptr_t address, std::size_t size);
+  std::string describe(const lane_access& access, std::int64_t block) const;
 
+  kernel& code_;
   const geometry& shape_;
-  const program_layout& program_;
-  address_map addresses_;
-  shadow_memory shadow_;
+  shadow_memory global_shadow_;
+  shadow_memory shared_shadow_;
   ordering order_;
   barrier_checker barriers_;
   std::uint32_t block_ = 0;
 
-  std::set<const region*> shared_arrays_;
-  std::size_t static_shared_bytes_ = 0;
-
-  // A loop around atomicCAS starts from a plain read, which the swap then validates. So a read
-  // counts only once the thread's next step turns out to be something else.
-  std::optional<located_access> last_read_;
+  // A loop around atomicCAS starts from a weak load, which the swap then validates. So the loads
+  // of an instruction count only once the next one turns out to be something else.
+  std::vector<lane_access> unsettled_loads_;
 
   // Held until the next barrier: if another thread's write follows, the cause is a race instead.
-  std::optional<memory_access> unwritten_read_;
+  std::optional<lane_access> unwritten_read_;
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "simt/warp.hpp"
-
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 bool ordering::precedes(const stamp& earlier, int thread) const {
   const knowledge& known = threads_[thread];
   if (earlier.block == block_) {
     if (earlier.thread == thread || earlier.time <= barrier_) return true;
-    const lane_times& lanes = earlier.kind == access_kind::read ? known.reads : known.writes;
+    const bool weak_read =
+        earlier.operation == memory_operation::load && earlier.order == memory_order::weak;
+    const lane_times& lanes = weak_read ? known.reads : known.writes;
     if (earlier.thread / 32 == thread / 32 && earlier.time <= lanes[earlier.thread % 32]) {
       return true;
     }
@@ -46,8 +46,9 @@ void ordering::barrier() {
   for (knowledge& each : threads_) each.horizon = horizon;
 }
 
-void ordering::warp_met(int warp, unsigned lanes, bool orders_writes) {
-  knowledge* first = &threads_[static_cast<std::size_t>(warp) * 32];
+void ordering::warp_met(lane_group threads, bool orders_writes) {
+  const unsigned lanes = threads.lanes;
+  knowledge* first = &threads_[static_cast<std::size_t>(threads.warp) * warp_size];
   knowledge merged;
   for_each_lane(lanes, [&](int lane) {
     merged.horizon = std::max(merged.horizon, first[lane].horizon);
@@ -66,9 +67,9 @@ void ordering::warp_met(int warp, unsigned lanes, bool orders_writes) {
   ++now_;
 }
 
-void ordering::fence(fence_scope scope) {
+void ordering::fence(memory_scope scope) {
   block_fence_ = now_;
-  if (scope == fence_scope::device) device_fence_ = now_;
+  if (scope == memory_scope::device) device_fence_ = now_;
   ++now_;
 }
 
@@ -89,4 +90,4 @@ void ordering::release(int thread, std::uintptr_t flag) {
   released_[flag] = now_++;
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

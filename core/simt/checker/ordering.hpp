@@ -6,16 +6,18 @@
 
 #include "simt/events.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// Who made an access, and when. Time advances with each act of synchronization, from 1.
 struct stamp {
   std::uint32_t time = 0;
   std::uint32_t block = 0;
-  std::uint32_t site = 0;  ///< from the start of the program's image
+  code_site site = 0;
   std::uint16_t thread = 0;
-  access_kind kind = access_kind::read;
-  fence_scope scope = fence_scope::device;
+  // Packed, since each word of memory keeps five stamps.
+  memory_operation operation : 4 = memory_operation::load;
+  memory_order order : 4 = memory_order::weak;
+  memory_scope scope = memory_scope::device;
 
   explicit operator bool() const { return time != 0; }
 };
@@ -34,8 +36,8 @@ class ordering {
 
   void begin_block(std::uint32_t block);
   void barrier();
-  void warp_met(int warp, unsigned lanes, bool orders_writes);
-  void fence(fence_scope scope);
+  void warp_met(lane_group threads, bool orders_writes);
+  void fence(memory_scope scope);
 
   /// The two halves of an atomic, or of a volatile access to global memory.
   void acquire(int thread, std::uintptr_t flag);
@@ -75,4 +77,4 @@ class ordering {
   std::unordered_map<std::uint32_t, std::vector<publication>> publications_;  // by block
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -6,7 +6,7 @@
 
 #include "simt/checker/ordering.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// The accesses to one word or byte that a later access could race with.
 struct history {
@@ -53,4 +53,4 @@ class shadow_memory {
   std::uintptr_t last_index_ = 0;
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 namespace {
 
 using numbers = std::vector<std::uintptr_t>;
@@ -91,7 +91,7 @@ traffic traffic_counter::scaled(double factor) const {
 bank_passes count_bank_passes(const warp_request& request) {
   numbers words = pieces(request, 4);
   // Lanes that read or write one word share a pass; atomics take turns.
-  if (request.kind < access_kind::atomic_update) {
+  if (!request.form.atomic()) {
     words.erase(std::ranges::unique(words).begin(), words.end());
   }
   std::array<int, 32> in_bank{};
@@ -99,4 +99,4 @@ bank_passes count_bank_passes(const warp_request& request) {
   return {std::ranges::max(in_bank), static_cast<int>(ceil_div(words.size(), 32))};
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

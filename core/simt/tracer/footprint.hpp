@@ -5,7 +5,7 @@
 #include "results/launch_trace.hpp"
 #include "simt/tracer/requests.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// Adds up one kind of request on one buffer.
 class traffic_counter {
@@ -28,4 +28,4 @@ struct bank_passes {
 /// How many passes through the 32 banks of shared memory a request takes.
 bank_passes count_bank_passes(const warp_request& request);
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

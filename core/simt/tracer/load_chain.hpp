@@ -4,10 +4,9 @@
 #include <cstring>
 #include <vector>
 
-#include "cpu/memory.hpp"
-#include "simt/events.hpp"
+#include "simt/regions.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// Estimates how often one thread waits for global memory. Loads travel together, as nvcc arranges
 /// them, unless a store lies between them, one is the other's index, or a loop has outrun its
@@ -15,7 +14,7 @@ namespace cuvette::detail::cpu {
 class load_chain {
  public:
   /// `cached` says that L1 has the data.
-  void load(const memory_access& access, const region& from, bool cached) {
+  void load(const lane_access& access, const region& from, bool cached) {
     constexpr std::ptrdiff_t unrolling = 4;
     constexpr std::size_t registers = 64;
     if (window_.size() == registers ||
@@ -28,9 +27,8 @@ class load_chain {
       if (earlier.value == index && index != 0) depth = std::max(depth, earlier.depth);
     }
     std::uint32_t value = 0;
-    if (access.size == 4 || access.size == 8) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      std::memcpy(&value, reinterpret_cast<const void*>(access.address), sizeof value);
+    if (from.contents != nullptr && (access.size == 4 || access.size == 8)) {
+      std::memcpy(&value, from.contents + (access.address - from.address), sizeof value);
     }
     window_.push_back({access.site, value, depth + (cached ? 0 : 1)});
   }
@@ -58,4 +56,4 @@ class load_chain {
   std::vector<pending> window_;
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

@@ -4,33 +4,32 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cpu/memory.hpp"
-#include "simt/events.hpp"
+#include "simt/kernel.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
 /// One instruction of one warp.
 struct warp_request {
   const region* where = nullptr;
   std::size_t size = 0;
-  access_kind kind = access_kind::read;
+  access_form form{};
   std::size_t lanes = 0;
   std::array<std::uintptr_t, 32> addresses{};
 };
 
-/// Regroups accesses, which come thread by thread, as a GPU issues them: the k-th visits of a
+/// Regroups accesses, which may come lane by lane, as a GPU issues them: the k-th visits of a
 /// warp's lanes to one place in the code are one request.
 class request_collector {
  public:
   explicit request_collector(int threads) : threads_(threads) {}
 
-  void add(const memory_access& access, const region& where) {
+  void add(const lane_access& access, const region& where) {
     place& site = places_[access.site];
     if (site.visits.empty()) site.visits.resize(threads_);
     if (site.by_warp.empty()) site.by_warp.resize(ceil_div(threads_, 32));
     std::vector<warp_request>& requests = site.by_warp[access.thread / 32];
     const std::size_t visit = site.visits[access.thread]++;
-    if (visit == requests.size()) requests.push_back({&where, access.size, access.kind});
+    if (visit == requests.size()) requests.push_back({&where, access.size, access.form});
     warp_request& request = requests[visit];
     if (request.where == &where) request.addresses[request.lanes++] = access.address;
   }
@@ -57,4 +56,4 @@ class request_collector {
   std::unordered_map<code_site, place> places_;
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

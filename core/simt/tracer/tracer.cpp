@@ -2,10 +2,11 @@
 
 #include <cuvette/error.hpp>
 
-#include "base/hash.hpp"
-#include "cpu/symbols.hpp"
+#include <utility>
 
-namespace cuvette::detail::cpu {
+#include "base/hash.hpp"
+
+namespace cuvette::detail::simt {
 namespace {
 
 constexpr std::int64_t most_blocks = 32;
@@ -13,20 +14,16 @@ constexpr std::int64_t enough_accesses = 100'000;
 constexpr std::int64_t most_accesses = 40'000'000;  // in one block: about 400 MB of requests
 }  // namespace
 
-tracer::tracer(const geometry& shape, const backend::trace_options& options, launch_trace& result)
-    : shape_(shape),
-      options_(options),
-      result_(result),
-      addresses_(shape),
+tracer::tracer(kernel& code, const geometry& shape, first_touch before_access)
+    : code_(code),
+      shape_(shape),
+      before_access_(before_access),
       requests_(static_cast<int>(shape.block.count())),
       chains_(shape.block.count()) {}
 
-std::int64_t tracer::next_block(std::int64_t /*last*/) {
+std::optional<std::int64_t> tracer::next_block() const {
   const std::int64_t blocks = shape_.grid.count();
-  if (sampled_ == std::min(blocks, most_blocks) || accesses_ > enough_accesses) {
-    finish();
-    return blocks;
-  }
+  if (sampled_ == std::min(blocks, most_blocks) || accesses_ > enough_accesses) return {};
   // At random, since any fixed step would fall in with some grid's rows.
   return blocks <= most_blocks ? sampled_
                                : static_cast<std::int64_t>(random_bits(1, sampled_) % blocks);
@@ -44,45 +41,50 @@ void tracer::end_block() {
   ++sampled_;
 }
 
-void tracer::access(const memory_access& access) {
-  if (in_callback_ || layout().image.contains(access.address)) return;
-  const region* where = addresses_.nearest(access.address);
+void tracer::access(const memory_instruction& instruction) {
+  if (in_callback_) return;
+  instruction.for_each_access([&](const lane_access& access) { follow(access); });
+}
+
+void tracer::follow(const lane_access& access) {
+  const region* where = code_.region_near(access.form.space, access.address);
+  if (where != nullptr && where->kind == region_kind::variable) return;
   if (where == nullptr || !where->holds(access.address, access.size)) {
     throw kernel_fault("an access is out of bounds; 'cuvette check' tells where");
   }
   if (++accesses_ > most_accesses) throw error("one block does too much to be followed on the CPU");
   requests_.add(access, *where);
   load_chain& chain = chains_[access.thread];
-  if (where->space == memory_space::shared) {
-    if (access.atomic()) chain.wait();
+  if (where->shared()) {
+    if (access.form.atomic()) chain.wait();
     return;
   }
 
   const bool seen = !sectors_in_l1_.insert(access.address / sector_bytes).second;
   if (!seen || access.size > sector_bytes) {
     in_callback_ = true;  // it may run the experiment's own, instrumented, functions
-    options_.before_access(access.address, access.size);
+    before_access_(access.address, access.size);
     in_callback_ = false;
   }
-  if (access.reads_only()) {
+  if (access.form.reads_only()) {
     chain.load(access, *where, seen || where->size <= stays_in_l1);
   } else {
     chain.wait();
   }
 }
 
-void tracer::warp_met(int warp, unsigned lanes, warp_operation operation) {
+void tracer::warp_met(lane_group threads, warp_operation operation) {
   if (operation == warp_operation::sync || operation == warp_operation::active_mask) return;
-  result_.shared_passes += 1;
-  result_.least_shared_passes += 1;
-  load_chain& chain = chains_[warp * 32 + __builtin_ctz(lanes)];
+  sums_.shared_passes += 1;
+  sums_.least_shared_passes += 1;
+  load_chain& chain = chains_[threads.warp * warp_size + std::countr_zero(threads.lanes)];
   chain.wait();
   ++chain.shuffles;
 }
 
 void tracer::release_barrier() {
   end_phase();
-  result_.barriers += 1;
+  sums_.barriers += 1;
 }
 
 void tracer::end_phase() {
@@ -94,25 +96,22 @@ void tracer::end_phase() {
     return most;
   };
   const int memory_rounds = longest(&load_chain::memory_rounds);
-  result_.memory_rounds += memory_rounds;
+  sums_.memory_rounds += memory_rounds;
   // The threads that run after the first find its sectors in L1, but on a GPU they wait with it.
-  result_.cached_rounds += std::max(longest(&load_chain::cached_rounds) - memory_rounds, 0);
-  result_.shuffles += longest(&load_chain::shuffles);
+  sums_.cached_rounds += std::max(longest(&load_chain::cached_rounds) - memory_rounds, 0);
+  sums_.shuffles += longest(&load_chain::shuffles);
 }
 
 void tracer::count(const warp_request& request) {
-  if (request.where->space == memory_space::shared) {
-    if (!request.where->dynamic) shared_arrays_.insert(request.where);
+  if (request.where->shared()) {
     const bank_passes passes = count_bank_passes(request);
-    result_.shared_passes += passes.taken;
-    result_.least_shared_passes += passes.least;
+    sums_.shared_passes += passes.taken;
+    sums_.least_shared_passes += passes.least;
     return;
   }
   buffer_counters& counters = buffers_[request.where];
-  if (request.kind < access_kind::atomic_update) {
-    const bool reads =
-        request.kind == access_kind::read || request.kind == access_kind::volatile_read;
-    (reads ? counters.reads : counters.writes).add(request);
+  if (!request.form.atomic()) {
+    (request.form.reads_only() ? counters.reads : counters.writes).add(request);
     return;
   }
   counters.atomics.add(request);
@@ -130,20 +129,20 @@ void tracer::count(const warp_request& request) {
   }
 }
 
-void tracer::finish() {
+launch_trace tracer::result() const {
+  launch_trace whole = sums_;
   const auto sampled = static_cast<double>(sampled_);
-  result_.blocks = static_cast<double>(shape_.grid.count());
-  result_.threads = static_cast<double>(shape_.block.count());
-  result_.shared_bytes = static_cast<double>(shape_.shared_bytes);
-  for (const region* array : shared_arrays_)
-    result_.shared_bytes += static_cast<double>(array->size);
+  whole.blocks = static_cast<double>(shape_.grid.count());
+  whole.threads = static_cast<double>(shape_.block.count());
+  whole.shared_bytes =
+      static_cast<double>(shape_.shared_bytes + code_.resources().static_shared_bytes);
   for (double* each :
-       {&result_.memory_rounds, &result_.cached_rounds, &result_.barriers, &result_.shuffles}) {
+       {&whole.memory_rounds, &whole.cached_rounds, &whole.barriers, &whole.shuffles}) {
     *each /= sampled;
   }
-  const double scale = result_.blocks / sampled;
-  result_.shared_passes *= scale;
-  result_.least_shared_passes *= scale;
+  const double scale = whole.blocks / sampled;
+  whole.shared_passes *= scale;
+  whole.least_shared_passes *= scale;
   for (const auto& [where, counters] : buffers_) {
     buffer_trace buffer{.name = where->name,
                         .size = static_cast<double>(where->size),
@@ -156,8 +155,9 @@ void tracer::finish() {
                           (sampled_ > 1 || where->size <= stays_in_l1);
       buffer.atomic_queue = std::max(buffer.atomic_queue, common ? turns * scale : turns);
     }
-    result_.buffers.push_back(std::move(buffer));
+    whole.buffers.push_back(std::move(buffer));
   }
+  return whole;
 }
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

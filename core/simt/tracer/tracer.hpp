@@ -1,26 +1,31 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <unordered_set>
 
-#include "device/instruments.hpp"
 #include "simt/tracer/footprint.hpp"
 #include "simt/tracer/load_chain.hpp"
+#include "simt/tracer/session.hpp"
 
-namespace cuvette::detail::cpu {
+namespace cuvette::detail::simt {
 
-/// Runs a few blocks from all over a grid, and sums up their accesses.
+/// Sums up the accesses of a few blocks from all over a grid.
 class tracer final : public observer {
  public:
-  /// `result` is complete once the last block has run.
-  tracer(const geometry& shape, const backend::trace_options& options, launch_trace& result);
+  tracer(kernel& code, const geometry& shape, first_touch before_access);
 
-  std::int64_t next_block(std::int64_t last) override;
+  /// The block that the executor should run next, until enough have been seen.
+  std::optional<std::int64_t> next_block() const;
+
+  /// What the blocks so far did, scaled to the whole grid.
+  launch_trace result() const;
+
   void begin_block(std::int64_t block) override;
   void end_block() override;
-  void access(const memory_access& access) override;
-  void warp_met(int warp, unsigned lanes, warp_operation operation) override;
+  void access(const memory_instruction& instruction) override;
+  void warp_met(lane_group threads, warp_operation operation) override;
   void release_barrier() override;
 
  private:
@@ -32,22 +37,21 @@ class tracer final : public observer {
     std::map<std::uintptr_t, std::set<std::int64_t>> blocks_in_line;
   };
 
+  void follow(const lane_access& access);
   void count(const warp_request& request);
   void end_phase();
-  void finish();
 
+  kernel& code_;
   const geometry& shape_;
-  const backend::trace_options& options_;
-  launch_trace& result_;
-  address_map addresses_;
+  first_touch before_access_;
+  launch_trace sums_;  // over the sampled blocks
   request_collector requests_;
   std::vector<load_chain> chains_;
   std::unordered_set<std::uintptr_t> sectors_in_l1_;
   std::map<const region*, buffer_counters> buffers_;
-  std::set<const region*> shared_arrays_;
   std::int64_t sampled_ = 0;
   std::int64_t accesses_ = 0;
   bool in_callback_ = false;
 };
 
-}  // namespace cuvette::detail::cpu
+}  // namespace cuvette::detail::simt

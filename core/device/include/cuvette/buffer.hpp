@@ -2,6 +2,7 @@
 
 #include <cuvette/detail/backend.hpp>
 #include <cuvette/span.hpp>
+#include <cuvette/stream.hpp>
 
 namespace cuvette {
 namespace detail {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include <cuvette/detail/backend.hpp>
 #include <cuvette/detail/handle.hpp>
-
-struct CUstream_st;  // NOLINT(readability-identifier-naming): what `cudaStream_t` points to
 
 namespace cuvette {
 
@@ -21,11 +20,6 @@ class stream_view {
  private:
   CUstream_st* handle_ = nullptr;
 };
-
-namespace detail::backend {
-CUstream_st* create_stream();
-void destroy_stream(CUstream_st* handle) noexcept;
-}  // namespace detail::backend
 
 /// Owns a stream, whose work is ordered with the default stream's.
 class stream {

@@ -26,13 +26,6 @@ struct texture_description {
 /// Throws `usage_error` or `launch_error` unless `texels` fill a texture that a GPU can have.
 void require_valid_texture(const texture_description& texture, std::size_t texels);
 
-namespace backend {
-
-/// Returns a `cudaTextureObject_t` or, on the CPU, the address of the texels. It is never 0.
-std::uint64_t create_texture(const texture_description& texture, const void* texels);
-void destroy_texture(std::uint64_t object) noexcept;
-
-}  // namespace backend
 template <class T>
 inline constexpr int channels_of = sizeof(T) / 4;  // floats
 

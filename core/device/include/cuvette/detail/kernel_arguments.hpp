@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuvette/detail/backend.hpp>
+#include <cuvette/stream.hpp>
 #include <cuvette/types.hpp>
 
 #include <new>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuvette/detail/backend.hpp>
+#include <cuvette/stream.hpp>
 #include <cuvette/variants.hpp>
 #include <cuvette/workspace.hpp>
 

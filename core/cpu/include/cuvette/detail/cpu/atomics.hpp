@@ -6,7 +6,7 @@
 
 namespace cuvette::detail::cpu {
 
-template <atomic_kind Kind, fence_scope Scope, class T, class Change>
+template <memory_operation Kind, memory_scope Scope, class T, class Change>
 T atomic(T* address, Change change) {
   const T old = from_bits<T>(begin_atomic(address, sizeof(T), Kind, Scope));
   end_atomic(address, sizeof(T), to_bits(static_cast<T>(change(old))));
@@ -36,7 +36,7 @@ concept atomic_number = atomic_integer<T> || !std::is_integral_v<T>;
   template <cuvette::detail::cpu::constraint T>                   \
   T name(T* address, std::type_identity_t<T> value) {             \
     using namespace cuvette::detail::cpu;                         \
-    return atomic<atomic_kind::kind, fence_scope::scope>(         \
+    return atomic<memory_operation::kind, memory_scope::scope>(   \
         address, [&]([[maybe_unused]] T old) { return result; }); \
   }
 #define CUVETTE_ATOMIC(name, ...)                  \
@@ -44,23 +44,24 @@ concept atomic_number = atomic_integer<T> || !std::is_integral_v<T>;
   CUVETTE_SCOPED(name##_block, block, __VA_ARGS__) \
   CUVETTE_SCOPED(name##_system, device, __VA_ARGS__)
 
-CUVETTE_ATOMIC(atomicAdd, atomic_number, update, wrapping_sum(old, value))
-CUVETTE_ATOMIC(atomicSub, atomic_integer, update, wrapping_sum(wrapping_sum<T>(old, ~value), T{1}))
-CUVETTE_ATOMIC(atomicExch, atomic_number, exchange, value)
-CUVETTE_ATOMIC(atomicMin, atomic_integer, update, value < old ? value : old)
-CUVETTE_ATOMIC(atomicMax, atomic_integer, update, value > old ? value : old)
-CUVETTE_ATOMIC(atomicAnd, atomic_integer, update, value& old)
-CUVETTE_ATOMIC(atomicOr, atomic_integer, update, old | value)
-CUVETTE_ATOMIC(atomicXor, atomic_integer, update, old ^ value)
-CUVETTE_ATOMIC(atomicInc, atomic_integer, update, old >= value ? 0 : old + 1)
-CUVETTE_ATOMIC(atomicDec, atomic_integer, update, old == 0 || old > value ? value : old - 1)
+CUVETTE_ATOMIC(atomicAdd, atomic_number, atomic_update, wrapping_sum(old, value))
+CUVETTE_ATOMIC(atomicSub, atomic_integer, atomic_update,
+               wrapping_sum(wrapping_sum<T>(old, ~value), T{1}))
+CUVETTE_ATOMIC(atomicExch, atomic_number, atomic_exchange, value)
+CUVETTE_ATOMIC(atomicMin, atomic_integer, atomic_update, value < old ? value : old)
+CUVETTE_ATOMIC(atomicMax, atomic_integer, atomic_update, value > old ? value : old)
+CUVETTE_ATOMIC(atomicAnd, atomic_integer, atomic_update, value& old)
+CUVETTE_ATOMIC(atomicOr, atomic_integer, atomic_update, old | value)
+CUVETTE_ATOMIC(atomicXor, atomic_integer, atomic_update, old ^ value)
+CUVETTE_ATOMIC(atomicInc, atomic_integer, atomic_update, old >= value ? 0 : old + 1)
+CUVETTE_ATOMIC(atomicDec, atomic_integer, atomic_update, old == 0 || old > value ? value : old - 1)
 
 #define CUVETTE_SWAP(name, scope)                                                       \
   template <class T>                                                                    \
     requires std::is_integral_v<T>                                                      \
   T name(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) { \
     using namespace cuvette::detail::cpu;                                               \
-    return atomic<atomic_kind::compare_and_swap, fence_scope::scope>(                   \
+    return atomic<memory_operation::compare_and_swap, memory_scope::scope>(             \
         address, [&](T old) { return old == expected ? value : old; });                 \
   }
 

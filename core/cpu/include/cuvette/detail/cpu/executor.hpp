@@ -1,43 +1,31 @@
 #pragma once
 
+#include <cuvette/detail/simt.hpp>
+
 #include <cstddef>
 #include <cstdint>
 
 // What a running kernel asks of the executor. Any of these may switch to another of its threads.
 namespace cuvette::detail::cpu {
 
+using simt::memory_operation;
+using simt::memory_scope;
+using simt::warp_operation;
+
 /// Waits for the block's live threads, and returns how many of them voted yes.
 int barrier(bool vote);
-
-enum class warp_operation : std::uint8_t {
-  sync,
-  shuffle,
-  ballot,
-  active_mask,
-  match,
-  add,
-  min,
-  max,
-  bit_and,
-  bit_or,
-  bit_xor
-};
 
 /// Waits for the lanes of `mask`. `source` is the lane whose value a shuffle takes.
 std::uint64_t warp_collective(warp_operation operation, unsigned mask, std::uint64_t value = 0,
                               int source = 0);
 int lane();
 
-enum class atomic_kind : std::uint8_t { update, exchange, compare_and_swap };
-
-enum class fence_scope : std::uint8_t { block, device };
-
 /// The two halves of an atomic. No other thread runs between them.
-std::uint64_t begin_atomic(const void* address, std::size_t size, atomic_kind kind,
-                           fence_scope scope);
+std::uint64_t begin_atomic(const void* address, std::size_t size, memory_operation kind,
+                           memory_scope scope);
 void end_atomic(void* address, std::size_t size, std::uint64_t value);
 
-void fence(fence_scope scope);
+void fence(memory_scope scope);
 
 /// Lets the block's other threads run.
 void yield();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuvette/detail/backend.hpp>
+#include <cuvette/stream.hpp>
 
 // The CUDA runtime calls that hooks and host variants commonly make. All work is done at once.
 

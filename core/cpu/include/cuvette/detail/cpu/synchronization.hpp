@@ -35,10 +35,10 @@ inline int __syncthreads_and(int vote) {
 }
 
 inline void __threadfence_block() {
-  cuvette::detail::cpu::fence(cuvette::detail::cpu::fence_scope::block);
+  cuvette::detail::cpu::fence(cuvette::detail::cpu::memory_scope::block);
 }
 inline void __threadfence() {
-  cuvette::detail::cpu::fence(cuvette::detail::cpu::fence_scope::device);
+  cuvette::detail::cpu::fence(cuvette::detail::cpu::memory_scope::device);
 }
 inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned /*nanoseconds*/) { cuvette::detail::cpu::yield(); }

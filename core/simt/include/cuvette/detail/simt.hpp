@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+// The words of the SIMT model that kernels on the CPU backend are compiled with.
+namespace cuvette::detail::simt {
+
+enum class warp_operation : std::uint8_t {
+  sync,
+  shuffle,
+  ballot,
+  active_mask,
+  match,
+  add,
+  min,
+  max,
+  bit_and,
+  bit_or,
+  bit_xor
+};
+
+enum class memory_operation : std::uint8_t {
+  load,
+  store,
+  atomic_update,
+  atomic_exchange,
+  compare_and_swap
+};
+
+/// The threads for which an atomic is atomic, or a fence orders.
+enum class memory_scope : std::uint8_t { block, device };
+
+}  // namespace cuvette::detail::simt

@@ -1,0 +1,55 @@
+#include "simt/tracer/session.hpp"
+
+#include <utility>
+
+namespace cuvette::detail::simt {
+namespace {
+
+constinit trace_session* only_session = nullptr;
+
+}  // namespace
+
+trace_session::trace_session(int multiprocessors) : multiprocessors_(multiprocessors) {
+  only_session = this;
+}
+
+trace_session::~trace_session() { only_session = nullptr; }
+
+trace_session* trace_session::current() { return only_session; }
+
+trace_session* trace_session::recording() {
+  return only_session != nullptr && only_session->before_access_ ? only_session : nullptr;
+}
+
+std::vector<launch_trace> trace_session::record(first_touch before_access,
+                                                function_ref<void()> work) {
+  launches_.clear();
+  before_access_ = before_access;
+  try {
+    work();
+  } catch (...) {
+    before_access_ = {};
+    throw;
+  }
+  before_access_ = {};
+  return std::exchange(launches_, {});
+}
+
+bool trace_session::add_transfer(std::uintptr_t from, std::size_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  const traffic all{.bytes = size,
+                    .sectors = size / sector_bytes,
+                    .bursts = size / burst_bytes,
+                    .lines = size / line_bytes,
+                    .stretches = size / stretch_bytes};
+  launch_trace& transfer = launches_.emplace_back();
+  transfer.buffers.push_back({.name = "destination", .size = size, .writes = all});
+  if (from != 0) transfer.buffers.push_back({.name = "source", .size = size, .reads = all});
+
+  constexpr std::size_t largest = std::size_t{16} << 20;
+  if (bytes > largest) return false;
+  before_access_(from, bytes);
+  return true;
+}
+
+}  // namespace cuvette::detail::simt
