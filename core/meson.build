@@ -73,15 +73,15 @@ subdir('results')
 subdir('cases')
 subdir('experiment')
 subdir('engine')
-subdir('sweep')
 subdir('model')
+subdir('sweep')
 subdir('report')
 
 # For a program with kernels of its own: its .cu files go through kernels[FLAVOR].process(), and it
 # depends on backends[FLAVOR].
 backends = {}
 kernels = {}
-engine_libraries = [engine_library, experiment_library, simt_library, results_library, device_library, base_library]
+engine_libraries = [engine_library, experiment_library, cases_library, simt_library, results_library, device_library, base_library]
 foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
   backends += {
     flavor: declare_dependency(

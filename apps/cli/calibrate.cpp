@@ -1,12 +1,11 @@
-#include <cuvette/error.hpp>
-
-#include <set>
-
 #include "base/text.hpp"
+#include "cli/commands.hpp"
 #include "cli/log.hpp"
-#include "cli/predictions.hpp"
+#include "cli/output.hpp"
 #include "model/calibration.hpp"
 #include "report/models.hpp"
+#include "sweep/calibration.hpp"
+#include "sweep/predictions.hpp"
 
 namespace cuvette::cli {
 namespace {
@@ -21,31 +20,14 @@ struct calibrate_request {
 
 int measure_machine(calibrate_request& request) {
   request.output.prepare();
-  laboratory lab({.experiments = {.suite = "probes"},
-                  .backend = backend_choice::gpu,
-                  .devices = request.device});
-  if (lab.stations.size() > 1) throw usage_error("--device takes one GPU");
+  worker_pool probes(for_probes(request.device), run_mode::run);
   const std::string name =
-      machine_name(request.name.empty() ? lab.context.device.name : request.name);
+      machine_name(request.name.empty() ? probes.context.device.name : request.name);
   if (request.output.json.empty())
     request.output.json = fmt::format("{}/{}.json", machine_folders().front(), name);
   request.output.prepare();
 
-  std::set<std::string> warnings;
-  machine profile =
-      calibrate(lab.context, [&](const std::string& variant, const std::vector<std::string>& axes) {
-        const plan sweep(lab.catalog, {{variant}, axes}, job_mode::run, false);
-        case_record result;
-        dispatch(sweep, sweep.jobs(), lab.stations, {},
-                 {[&](case_record record) { result = std::move(record); }});
-        for (const std::string& warning : result.warnings) {
-          const bool expected = warning.starts_with("above the DRAM peak");
-          if (!expected && warnings.insert(warning).second)
-            log::warning(fmt::format("{}: {}", title(result), warning));
-        }
-        return result;
-      });
-  lab.close();
+  machine profile = run_probes(probes, log::warning);
   profile.name = name;
   write_file(request.output.json, to_json(profile));
 

@@ -31,8 +31,7 @@ std::vector<std::string> sanitizer_tools(const std::string& choice) {
 subcommand check_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto sanitizer = std::make_shared<std::string>("auto");
-  options->dispatch.job.mode = detail::job_mode::check;
-  options->lab.instrumented = true;
+  options->run.dispatch.job.mode = detail::run_mode::check;
   return {"check",
           "Look for wrong results, races and bad accesses, at awkward sizes",
           {selection_options(*options),
@@ -45,7 +44,7 @@ subcommand check_command() {
            output_options(options->output)},
           "cuvette check --all --backend cpu",
           [options, sanitizer] {
-            options->sanitizer_tools = sanitizer_tools(*sanitizer);
+            options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
             return run_sweep(*options, {.tabulate = [](const detail::results& all, const auto&) {
               return detail::check_table(all);
             }});

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "base/text.hpp"
 #include "cli/options.hpp"
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "cases/listing.hpp"
@@ -31,19 +32,18 @@ std::string axes_text(const experiment_info& experiment) {
 
 int list(sweep_options& options, bool names_only) {
   options.all = options.names.empty();
-  const selection chosen = options.take_selection();
-  options.output.prepare(options.lab.experiments.files);
-  options.lab.backend = backend_choice::cpu;  // it knows the GPU-only variants too
-  options.lab.output = worker_output::to_stderr;
-  std::vector<experiment_info> catalog = laboratory(options.lab).catalog;
+  pool_options wanted = options.workers_with_files();
+  const selection chosen = options.selection();
+  options.output.prepare(wanted.experiments.files);
+  wanted.output = worker_output::to_stderr;
+  std::vector<experiment_info> catalog = read_catalog(wanted);
   if (!options.all) {
-    std::set<std::string> wanted;
+    std::set<std::string> named;
     for (const std::string& pattern : chosen.patterns) {
       for (const experiment_info* each : find_experiments(catalog, pattern))
-        wanted.insert(each->name);
+        named.insert(each->name);
     }
-    std::erase_if(catalog,
-                  [&](const experiment_info& each) { return !wanted.contains(each.name); });
+    std::erase_if(catalog, [&](const experiment_info& each) { return !named.contains(each.name); });
   }
   if (!options.output.json.empty()) write_file(options.output.json, to_json(catalog));
   if (options.output.uses_standard_output()) return 0;

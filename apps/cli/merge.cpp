@@ -32,7 +32,7 @@ int merge_files(const merge_request& request) {
 
   const results& all = merged.content;
   write_file(request.output.json, to_json(all));
-  publish(all, all.context.command == "check" ? check_table(all) : results_table(all),
+  publish(all, all.context.made_by(run_mode::check) ? check_table(all) : results_table(all),
           request.output);
   return merged.gaps.empty() ? exit_status(all) : 1;
 }

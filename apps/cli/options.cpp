@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "cases/numbers.hpp"
+#include "sweep/predictions.hpp"
 
 namespace cuvette::cli {
 namespace {
@@ -69,8 +70,8 @@ option_list build_options(sweep_options& options) {
       take(std::filesystem::absolute(path));
     };
   };
-  auto& compile = options.lab.experiments.compile_flags;
-  auto& link = options.lab.experiments.link_flags;
+  auto& compile = options.workers.experiments.compile_flags;
+  auto& link = options.workers.experiments.link_flags;
   return grouped(
       "Building .cu files",
       {{"-I,--include", "FOLDER", "Search this folder for headers", folder(compile, "-I"), true},
@@ -91,38 +92,45 @@ option_list selection_options(sweep_options& options) {
        "Values of an axis: n=2^20, n=[1000,4Mi], n=[2:10:2], n[pow2]=[12:28:2]", into(options.axes),
        true},
       {"--seed", "NUMBER", "Seed of the random input (default 1)",
-       [&](const std::string& text) { options.dispatch.job.seed = parse_seed(text); }},
-      seconds_option("--timeout", options.dispatch.timeout_seconds,
+       [&](const std::string& text) { options.run.dispatch.job.seed = parse_seed(text); }},
+      seconds_option("--timeout", options.run.dispatch.timeout_seconds,
                      "Give up on a launch, a hook or a reference after this long")};
 }
 
 option backend_option(sweep_options& options) {
   return {"--backend", "auto|gpu|cpu", "auto takes the GPU if there is one, else the CPU",
           [&](const std::string& name) {
-            options.lab.backend =
-                static_cast<detail::backend_choice>(choice(name, {"auto", "gpu", "cpu"}));
+            constexpr std::optional<detail::backend::target> targets[] = {
+                std::nullopt, detail::backend::target::gpu, detail::backend::target::cpu};
+            options.workers.where = targets[choice(name, {"auto", "gpu", "cpu"})];
+          }};
+}
+
+option machine_option(sweep_options& options, const std::string& help) {
+  return {"--machine", "NAME|FILE", help, [&](const std::string& name) {
+            options.run.predict_for = detail::find_machine(name, detail::machine_folders());
           }};
 }
 
 option cache_option(sweep_options& options) {
   return {"--cache", "cold|warm", "Whether L2 is flushed before each launch (default cold)",
           [&](const std::string& mode) {
-            options.dispatch.job.cold_cache = choice(mode, {"cold", "warm"}) == 0;
+            options.run.dispatch.job.cold_cache = choice(mode, {"cold", "warm"}) == 0;
           }};
 }
 
 option_list execution_options(sweep_options& options) {
-  return {
-      backend_option(options),
-      {"--devices", "LIST", "Spread the problems over GPUs: 0,1 or all", into(options.lab.devices)},
-      {"--shard", "I/N", "Run only part I of N, counting from 1",
-       [&](const std::string& text) { options.shard = parse_shard(text); }},
-      {"--resume", "", "Keep the cases in the --json file, and run the rest",
-       into(options.resume)}};
+  return {backend_option(options),
+          {"--devices", "LIST", "Spread the problems over GPUs: 0,1 or all",
+           into(options.workers.devices)},
+          {"--shard", "I/N", "Run only part I of N, counting from 1",
+           [&](const std::string& text) { options.run.shard = parse_shard(text); }},
+          {"--resume", "", "Keep the cases in the --json file, and run the rest",
+           into(options.run.resume)}};
 }
 
 option_list timing_options(sweep_options& options) {
-  detail::job_options& job = options.dispatch.job;
+  detail::job_options& job = options.run.dispatch.job;
   return grouped("Measuring",
                  {cache_option(options),
                   percentage_option("--precision", job.precision,

@@ -12,6 +12,7 @@ option_list execution_options(sweep_options& options);
 option_list timing_options(sweep_options& options);
 option_list output_options(output_paths& paths);
 option backend_option(sweep_options& options);
+option machine_option(sweep_options& options, const std::string& help);
 option cache_option(sweep_options& options);
 
 /// Its value is a percentage, with or without the sign; `share` gets a hundredth of it.

@@ -1,7 +1,9 @@
+#include "cli/commands.hpp"
 #include "cli/log.hpp"
-#include "cli/predictions.hpp"
+#include "cli/output.hpp"
 #include "report/html.hpp"
 #include "results/file.hpp"
+#include "sweep/predictions.hpp"
 
 namespace cuvette::cli {
 namespace {
@@ -16,8 +18,9 @@ int write_report(const report_request& request) {
   std::vector<detail::named_results> runs;
   runs.reserve(request.files.size());
   for (const std::string& file : request.files) runs.push_back({file, detail::read_results(file)});
-  detail::write_file(request.page, detail::to_html(runs, detail::machines_in(machine_folders()),
-                                                   detail::support_folder()));
+  detail::write_file(request.page,
+                     detail::to_html(runs, detail::machines_in(detail::machine_folders()),
+                                     detail::support_folder()));
   if (!detail::is_stream(request.page)) log::info("the report is in '" + request.page + "'");
   return 0;
 }

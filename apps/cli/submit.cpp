@@ -33,11 +33,11 @@ option_list forwarded(option_list options, std::vector<std::string>& words) {
 }
 
 /// Plans the sweep here, so that a mistake shows now and not after a wait in the queue.
-std::size_t count_problems(sweep_options options) {
-  const selection chosen = options.take_selection();
-  options.lab.backend = backend_choice::cpu;
-  options.lab.output = worker_output::discarded;
-  return plan(laboratory(options.lab).catalog, chosen, job_mode::run, false).jobs().size();
+std::size_t count_problems(const sweep_options& options) {
+  pool_options wanted = options.workers_with_files();
+  const selection chosen = options.selection();
+  wanted.output = worker_output::discarded;
+  return plan(read_catalog(wanted), chosen, run_mode::run, default_size::full).jobs().size();
 }
 
 int submit_sweep(submit_request& request) {
@@ -48,7 +48,7 @@ int submit_sweep(submit_request& request) {
         fmt::format("the sweep has only {}, and so as many shards", counted(problems, "problem")));
     job.shards = problems;
   }
-  if (request.sweep.lab.backend != backend_choice::cpu && !requests_gpu(job.sbatch_arguments)) {
+  if (request.sweep.workers.where != backend::target::cpu && !requests_gpu(job.sbatch_arguments)) {
     log::warning("no GPU is requested; most clusters need something like -- --gres=gpu:1");
   }
   if (job.folder.empty())

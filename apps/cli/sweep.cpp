@@ -2,126 +2,92 @@
 
 #include <cuvette/error.hpp>
 
-#include <array>
+#include <algorithm>
 
-#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "cli/log.hpp"
 #include "report/progress.hpp"
-#include "results/file.hpp"
-#include "sweep/compute_sanitizer.hpp"
 #include "sweep/interruption.hpp"
-#include "sweep/resume.hpp"
 
 namespace cuvette::cli {
 namespace {
 
 using namespace detail;
 
-run_context describe_run(const laboratory& lab, const job_options& job) {
-  constexpr std::array commands{"run", "check", "tune", "profile", "predict"};
-  run_context context = lab.context;
-  context.command = commands.at(static_cast<std::size_t>(job.mode));
-  context.cache = job.cold_cache ? "cold" : "warm";
-  context.seed = job.seed;
-  return context;
-}
+bool is_file(const std::string& name) { return name.ends_with(".cu"); }
 
-void execute(laboratory& lab, const plan& sweep, const sweep_options& options,
-             const std::function<void(case_record)>& store) {
-  progress_bar progress(sweep.case_count());
-  const dispatch_listener listener{
-      .result =
-          [&](case_record record) {
-            log::detail(fmt::format("{}: {}", title(record), cuvette::to_string(record.state)));
-            store(std::move(record));
-            progress.advance();
-          },
-      .notice =
-          [&](const std::string& text) {
-            progress.clear();
-            log::warning(text);
-          },
-      .tick = [&] { progress.draw(); }};
-  if (!options.sanitizer_tools.empty() && !lab.context.emulated()) {
-    lab.close();
-    log::info("running under compute-sanitizer: " + join(options.sanitizer_tools, ", "));
-    if (lab.stations.size() > 1) log::warning("it uses the first of --devices alone");
-    dispatch_under_sanitizer(sweep, lab.stations.front().command, options.sanitizer_tools,
-                             options.dispatch, listener);
-  } else {
-    dispatch(sweep, sweep.jobs(), lab.stations, options.dispatch, listener);
-    lab.close();
-  }
+plan_outcome run_with_progress(worker_pool& workers, plan chosen, const plan_options& options) {
+  progress_bar progress;
+  const auto above_the_bar = [&](void (*write)(const std::string&)) {
+    return [&progress, write](const std::string& text) {
+      progress.clear();
+      write(text);
+    };
+  };
+  const auto finished = [&](const case_record& record) {
+    log::detail(fmt::format("{}: {}", record.id.title(), cuvette::to_string(record.state)));
+    progress.advance();
+  };
+  defer_interruptions();
+  return run_plan(workers, std::move(chosen), options,
+                  {.start = [&](std::size_t cases) { progress.start(cases); },
+                   .finished = finished,
+                   .note = above_the_bar(log::info),
+                   .warning = above_the_bar(log::warning),
+                   .tick = [&] { progress.draw(); }});
 }
 
 }  // namespace
 
-selection sweep_options::take_selection() {
-  selection chosen{.patterns = {}, .axes = axes};
-  sources& experiments = lab.experiments;
-  for (const std::string& name : names) {
-    (name.ends_with(".cu") ? experiments.files : chosen.patterns).push_back(name);
-  }
+pool_options sweep_options::workers_with_files() const {
+  pool_options chosen = workers;
+  sources& experiments = chosen.experiments;
+  std::ranges::copy_if(names, std::back_inserter(experiments.files), is_file);
   if (experiments.files.empty() &&
       experiments.compile_flags.size() + experiments.link_flags.size() > 0) {
     throw usage_error("-I, -D, -L, -l and --flag apply to .cu files that are given by path");
   }
-  if (all || (chosen.patterns.empty() && !experiments.files.empty()))
-    chosen.patterns.emplace_back("*");
-  if (chosen.patterns.empty()) {
-    throw usage_error("name an experiment or a .cu file, or give --all; 'cuvette list' shows them");
-  }
   return chosen;
 }
 
-int run_sweep(sweep_options& options, const sweep_steps& steps) {
-  const selection chosen = options.take_selection();
-  options.output.prepare(options.lab.experiments.files);
-  if (options.output.uses_standard_output()) options.lab.output = worker_output::to_stderr;
-  laboratory lab(options.lab);
-  plan sweep(lab.catalog, chosen, options.dispatch.job.mode, lab.context.emulated());
-  if (!lab.why_no_gpu.empty())
-    log::info(fmt::format("emulating on the CPU, at small sizes: {}", lab.why_no_gpu));
+detail::selection sweep_options::selection() const {
+  std::vector<std::string> patterns = names;
+  const bool has_files = std::erase_if(patterns, is_file) > 0;
+  if (all || (patterns.empty() && has_files)) patterns.emplace_back("*");
+  if (patterns.empty()) {
+    throw usage_error("name an experiment or a .cu file, or give --all; 'cuvette list' shows them");
+  }
+  return {patterns, axes};
+}
 
-  results all{.context = describe_run(lab, options.dispatch.job), .cases = {}, .complete = false};
-  const std::vector<std::string> keys = sweep.keys();
-  if (options.shard) {
-    all.context.shard = options.shard;
-    all.context.shard->sweep = fmt::format("{:x}", hash_text(join(keys, "\n")));
-    sweep.keep_shard(options.shard->index, options.shard->count);
+int run_sweep(const sweep_options& options, const sweep_steps& steps) {
+  pool_options wanted = options.workers_with_files();
+  const detail::selection named = options.selection();
+  const output_paths& output = options.output;
+  output.prepare(wanted.experiments.files);
+  if (output.uses_standard_output() && wanted.output == worker_output::inherited) {
+    wanted.output = worker_output::to_stderr;
   }
-  const plan whole = sweep;
-  if (options.resume) {
-    resume(options.output.json, all, sweep);
-    log::info(fmt::format("resuming: {} done, {} to go", counted(all.cases.size(), "case"),
-                          sweep.case_count()));
-  }
-  std::optional<results_writer> writer;
-  if (!options.output.json.empty()) writer.emplace(options.output.json);
+  const run_mode mode = options.run.dispatch.job.mode;
+  worker_pool workers(wanted, mode);
+  plan chosen(
+      workers.catalog, named, mode,
+      default_size_on(mode == run_mode::predict ? backend::target::model : workers.context.where));
+  if (!workers.why_no_gpu.empty())
+    log::info("emulating on the CPU, at small sizes: " + workers.why_no_gpu);
 
-  defer_interruptions();
-  std::exception_ptr early_end;
-  try {
-    execute(lab, sweep, options, [&](case_record record) {
-      all.cases.push_back(std::move(record));
-      if (writer) writer->update(all);
-    });
-    if (steps.annotate) steps.annotate(all, whole);
-    all.complete = true;
-  } catch (...) {  // what has finished is still shown
-    early_end = std::current_exception();
-    lab.stations.clear();
-  }
-  sort_like(all.cases, keys);
-  if (writer) writer->finish(all);
+  plan_options how = options.run;
+  how.results_path = output.json;
+  if (steps.choose_machine) how.predict_for = steps.choose_machine(workers.context, chosen);
+  const auto [all, early_end] = run_with_progress(workers, std::move(chosen), how);
+
   // After an early end, the exports of an older, whole run are worth more than these would be.
-  const output_paths only_json{.json = options.output.uses_standard_output() ? "-" : ""};
-  publish(all, steps.tabulate(all, lab.catalog), early_end ? only_json : options.output);
+  const output_paths only_json{.json = output.uses_standard_output() ? "-" : ""};
+  publish(all, steps.tabulate(all, workers.catalog), early_end ? only_json : output);
   if (!early_end) return exit_status(all);
-  if (writer && !is_stream(options.output.json) && !all.cases.empty()) {
-    log::info(
-        fmt::format("the finished cases are in '{}'; --resume runs the rest", options.output.json));
+  if (!output.json.empty() && !is_stream(output.json) && !all.cases.empty()) {
+    log::info(fmt::format("the finished cases are in '{}'{}", output.json,
+                          mode == run_mode::predict ? "" : "; --resume runs the rest"));
   }
   std::rethrow_exception(early_end);
 }

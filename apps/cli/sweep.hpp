@@ -1,35 +1,34 @@
 #pragma once
 
 #include "cli/output.hpp"
-#include "sweep/worker_pool.hpp"
+#include "sweep/run_plan.hpp"
 
 namespace cuvette::cli {
 
 /// The options of the subcommands that run experiments.
 struct sweep_options {
-  std::vector<std::string> names;
+  std::vector<std::string> names;  ///< patterns, and paths of .cu files
   bool all = false;
   std::vector<std::string> axes;
-  detail::laboratory_options lab;
-  detail::dispatch_options dispatch;
-  std::optional<detail::shard_record> shard;
-  bool resume = false;
-  std::vector<std::string> sanitizer_tools;  ///< of compute-sanitizer, if the backend is the GPU
+  detail::pool_options workers;  ///< without the files among the names
+  detail::plan_options run;
   output_paths output;
 
-  /// Moves the .cu files among the names to `lab`, and returns what is to be run of them.
-  detail::selection take_selection();
+  /// These throw `usage_error` if nothing is named, or build options lack a file.
+  detail::pool_options workers_with_files() const;
+  detail::selection selection() const;
 };
 
 /// What a subcommand adds to a sweep.
 struct sweep_steps {
-  /// Called once all cases have run, and may add to their records.
-  std::function<void(detail::results&, const detail::plan&)> annotate{};
+  /// The machine to predict for, once the device and the cases are known.
+  std::function<std::optional<detail::machine>(const detail::run_context&, const detail::plan&)>
+      choose_machine{};
   std::function<detail::table(const detail::results&, const std::vector<detail::experiment_info>&)>
       tabulate;
 };
 
-/// Plans, runs, stores and shows a sweep. Returns the exit status.
-int run_sweep(sweep_options& options, const sweep_steps& steps);
+/// Runs what the options name, with a progress bar, and shows the results. Returns the exit status.
+int run_sweep(const sweep_options& options, const sweep_steps& steps);
 
 }  // namespace cuvette::cli

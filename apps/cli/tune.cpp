@@ -11,15 +11,16 @@ detail::table rank(const detail::results& all, const std::vector<detail::experim
                    std::vector<std::string> tuned) {
   for (const std::string& axis : tuned) {
     if (std::ranges::none_of(all.cases, [&](const detail::case_record& record) {
-          return detail::find_axis(record.params, axis) != nullptr;
+          return detail::find_axis(record.id.params, axis) != nullptr;
         })) {
       log::warning("--over: no case has an axis named '" + axis + "'");
     }
   }
   tuned.emplace_back(detail::blocksize_axis);
   for (const detail::experiment_info& experiment : catalog) {
-    if (std::ranges::find(all.cases, experiment.name, &detail::case_record::experiment) ==
-        all.cases.end()) {
+    if (std::ranges::none_of(all.cases, [&](const detail::case_record& record) {
+          return record.id.experiment == experiment.name;
+        })) {
       continue;
     }
     for (const detail::variant_info& variant : experiment.variants) {
@@ -36,7 +37,7 @@ detail::table rank(const detail::results& all, const std::vector<detail::experim
 subcommand tune_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto over = std::make_shared<std::vector<std::string>>();
-  options->dispatch.job.mode = detail::job_mode::tune;
+  options->run.dispatch.job.mode = detail::run_mode::tune;
   return {"tune",
           "Find the fastest verified variant, constants and block size",
           {selection_options(*options),

@@ -1,17 +1,10 @@
 #pragma once
 
-#include "results/record.hpp"
+#include "device/target.hpp"
+#include "results/case_id.hpp"
 
-// What a program's experiments offer, and what may be asked of them: plain data that both the
-// engine and the runner understand.
+// What a worker's experiments offer: plain data that the command understands too.
 namespace cuvette::detail {
-
-inline constexpr const char* size_axis = "n";
-inline constexpr const char* type_axis = "type";
-inline constexpr const char* blocksize_axis = "blocksize";
-
-/// The one step that cases take together although any one of them may be to blame for a failure.
-inline constexpr const char* timing_step = "timing";
 
 enum class axis_kind : std::uint8_t { integer, single, real, name };
 
@@ -31,6 +24,13 @@ struct variant_info {
   bool takes_blocksize = false;
 };
 
+/// Which default of `n` applies: an emulator takes the small one.
+enum class default_size : std::uint8_t { full, small };
+
+constexpr default_size default_size_on(backend::target where) {
+  return backend::traits_of(where).emulated ? default_size::small : default_size::full;
+}
+
 struct experiment_info {
   std::string name;
   std::string description;
@@ -39,48 +39,18 @@ struct experiment_info {
   bool has_args = false;
   std::vector<axis_info> axes;
   std::vector<variant_info> variants;  ///< the baseline first
+
+  axis_value default_value(const axis_info& axis, default_size size) const;
+
+  /// A block size of 0 leaves it to the experiment.
+  case_id make_id(const axis_values& problem, std::size_t variant, std::int64_t blocksize) const;
+
+  // These take apart what `make_id` gave.
+  std::size_t variant_of(const case_id& id) const;
+  axis_values problem_of(const case_id& id) const;
+
+  /// The same problem, with `n` at its full default.
+  axis_values at_full_size(axis_values problem) const;
 };
-
-enum class job_mode : std::uint8_t { run, check, tune, profile, trace };
-
-struct job_options {
-  job_mode mode = job_mode::run;
-  std::uint64_t seed = 1;
-  bool cold_cache = true;
-  double precision = 0.001;      ///< sampling ends once the median is known within this share
-  double budget_seconds = 0.02;  ///< or once a case has had this long
-  int multiprocessors = 1;       ///< of the GPU that a trace is for
-};
-
-struct case_request {
-  std::size_t variant = 0;
-  std::int64_t blocksize = 0;  ///< 0 leaves it to the experiment
-};
-
-/// Cases of one problem. They share its data, and are timed in turns.
-struct job {
-  std::string experiment;
-  axis_values params;
-  std::vector<case_request> cases;
-};
-
-inline axis_value default_value(const experiment_info& experiment, const axis_info& axis,
-                                bool emulated) {
-  const bool shrinks = emulated && axis.name == size_axis && axis.kind == axis_kind::integer;
-  return shrinks ? axis_value(experiment.cpu_size) : axis.initial;
-}
-
-/// A record that names the case, and says nothing else yet.
-inline case_record blank_record(const experiment_info& experiment, const axis_values& params,
-                                const case_request& request) {
-  const variant_info& variant = experiment.variants.at(request.variant);
-  case_record record;
-  record.experiment = experiment.name;
-  record.variant = variant.name;
-  record.params = params;
-  record.params.insert(record.params.end(), variant.constants.begin(), variant.constants.end());
-  if (request.blocksize != 0) record.params.emplace_back(blocksize_axis, request.blocksize);
-  return record;
-}
 
 }  // namespace cuvette::detail

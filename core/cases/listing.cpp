@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 

@@ -1,6 +1,7 @@
 cases_library = static_library(
   'cuvette-cases',
   'axes.cpp',
+  'catalog.cpp',
   'listing.cpp',
   'numbers.cpp',
   'plan.cpp',

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <set>
 
+#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "cases/axes.hpp"
 
@@ -78,6 +80,10 @@ class option_set {
     return found->values_for(axis);
   }
 
+  bool gives(const std::string& name) const {
+    return std::ranges::find(options_, name, &axis_option::name) != options_.end();
+  }
+
   void require_all_used() const {
     if (unused_.empty()) return;
     const std::string& name = *unused_.begin();
@@ -133,11 +139,17 @@ void filter_by_constants(chosen_experiment& experiment, option_set& options) {
   }
 }
 
-std::vector<case_request> list_cases(const chosen_experiment& experiment, option_set& options,
-                                     job_mode mode) {
+/// What sets the cases of one problem apart.
+struct configuration {
+  std::size_t variant;
+  std::int64_t blocksize;
+};
+
+std::vector<configuration> list_configurations(const chosen_experiment& experiment,
+                                               option_set& options, run_mode mode) {
   const std::vector<variant_info>& variants = experiment.info->variants;
   std::vector<axis_value> blocksizes{std::int64_t{0}};
-  if (mode == job_mode::tune) {
+  if (mode == run_mode::tune) {
     blocksizes.clear();
     for (std::int64_t size = 32; size <= 1024; size *= 2) blocksizes.emplace_back(size);
   }
@@ -150,7 +162,7 @@ std::vector<case_request> list_cases(const chosen_experiment& experiment, option
   if (blocksizes.size() * experiment.variants.size() > most_cases) {
     throw usage_error("that is more than a million cases");
   }
-  std::vector<case_request> cases;
+  std::vector<configuration> cases;
   for (const axis_value& blocksize : blocksizes) {
     for (const std::size_t i : experiment.variants) {
       if (variants[i].takes_blocksize) {
@@ -164,14 +176,14 @@ std::vector<case_request> list_cases(const chosen_experiment& experiment, option
 }
 
 std::vector<axis_value> default_values(const experiment_info& experiment, const axis_info& axis,
-                                       job_mode mode, bool emulated) {
-  if (mode == job_mode::check && axis.name == size_axis && axis.kind == axis_kind::integer) {
+                                       run_mode mode, default_size size) {
+  if (mode == run_mode::check && axis.name == size_axis && axis.kind == axis_kind::integer) {
     return awkward_sizes(experiment.cpu_size);
   }
-  if (axis.kind == axis_kind::name && (mode == job_mode::check || axis.name == type_axis)) {
+  if (axis.kind == axis_kind::name && (mode == run_mode::check || axis.name == type_axis)) {
     return {axis.choices.begin(), axis.choices.end()};
   }
-  return {default_value(experiment, axis, emulated)};
+  return {experiment.default_value(axis, size)};
 }
 
 }  // namespace
@@ -195,20 +207,19 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
                                 hint.empty() ? "; 'cuvette list' shows them all" : hint));
 }
 
-plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mode mode,
-           bool emulated)
-    : catalog_(std::move(catalog)) {
+plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen, run_mode mode,
+           default_size size) {
   option_set options(chosen.axes);
+  scaled_down_ = size == default_size::small && !options.gives(size_axis);
   double total = 0;
-  for (chosen_experiment& experiment : choose(catalog_, chosen.patterns)) {
+  for (chosen_experiment& experiment : choose(catalog, chosen.patterns)) {
     const experiment_info& info = *experiment.info;
     filter_by_constants(experiment, options);
-    const std::vector<case_request> cases = list_cases(experiment, options, mode);
+    const std::vector<configuration> cases = list_configurations(experiment, options, mode);
     std::vector<std::vector<axis_value>> values;
     double problems = 1;
     for (const axis_info& axis : info.axes) {
-      values.push_back(
-          options.values_for(axis).value_or(default_values(info, axis, mode, emulated)));
+      values.push_back(options.values_for(axis).value_or(default_values(info, axis, mode, size)));
       problems *= static_cast<double>(values.back().size());
     }
     total += problems * static_cast<double>(cases.size());
@@ -216,12 +227,14 @@ plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mo
       throw usage_error(fmt::format("that is more than a million cases: at least {:.0f}", total));
     }
     for (std::size_t number = 0; number < static_cast<std::size_t>(problems); ++number) {
-      job work{.experiment = info.name, .params = axis_values(values.size()), .cases = cases};
+      axis_values problem(values.size());
       std::size_t rest = number;
       for (std::size_t i = values.size(); i-- > 0; rest /= values[i].size()) {
-        work.params[i] = {info.axes[i].name, values[i][rest % values[i].size()]};
+        problem[i] = {info.axes[i].name, values[i][rest % values[i].size()]};
       }
-      jobs_.push_back(std::move(work));
+      job& work = jobs_.emplace_back();
+      for (const auto [variant, blocksize] : cases)
+        work.push_back(info.make_id(problem, variant, blocksize));
     }
   }
   options.require_all_used();
@@ -229,24 +242,16 @@ plan::plan(std::vector<experiment_info> catalog, const selection& chosen, job_mo
 
 std::size_t plan::case_count() const {
   std::size_t count = 0;
-  for (const job& work : jobs_) count += work.cases.size();
+  for (const job& work : jobs_) count += work.size();
   return count;
 }
 
-const experiment_info& plan::experiment_of(const job& work) const {
-  return *std::ranges::find(catalog_, work.experiment, &experiment_info::name);
-}
-
-case_record plan::blank(const job& work, std::size_t index) const {
-  return blank_record(experiment_of(work), work.params, work.cases.at(index));
-}
-
-std::vector<std::string> plan::keys() const {
-  std::vector<std::string> all;
+std::string plan::digest() const {
+  std::vector<std::string> lines;
   for (const job& work : jobs_) {
-    for (std::size_t i = 0; i < work.cases.size(); ++i) all.push_back(case_key(blank(work, i)));
+    for (const case_id& id : work) lines.push_back(id.canonical());
   }
-  return all;
+  return fmt::format("{:x}", hash_text(join(lines, "\n")));
 }
 
 void plan::keep_shard(std::size_t index, std::size_t count) {
@@ -255,15 +260,9 @@ void plan::keep_shard(std::size_t index, std::size_t count) {
   jobs_ = std::move(kept);
 }
 
-void plan::remove_cases(const std::set<std::string>& keys) {
-  for (job& work : jobs_) {
-    std::vector<case_request> kept;
-    for (std::size_t i = 0; i < work.cases.size(); ++i) {
-      if (!keys.contains(case_key(blank(work, i)))) kept.push_back(work.cases[i]);
-    }
-    work.cases = std::move(kept);
-  }
-  std::erase_if(jobs_, [](const job& work) { return work.cases.empty(); });
+void plan::keep_cases(function_ref<bool(const case_id&)> is_wanted) {
+  for (job& work : jobs_) std::erase_if(work, [&](const case_id& id) { return !is_wanted(id); });
+  std::erase_if(jobs_, [](const job& work) { return work.empty(); });
 }
 
 }  // namespace cuvette::detail

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <set>
+#include <cuvette/detail/function_ref.hpp>
 
 #include "cases/catalog.hpp"
+#include "cases/job.hpp"
 
 namespace cuvette::detail {
 
@@ -15,25 +16,27 @@ struct selection {
 class plan {
  public:
   /// Throws `usage_error` for an unknown name or axis, a bad value, or too many cases.
-  plan(std::vector<experiment_info> catalog, const selection& chosen, job_mode mode, bool emulated);
+  plan(const std::vector<experiment_info>& catalog, const selection& chosen, run_mode mode,
+       default_size size);
 
   const std::vector<job>& jobs() const { return jobs_; }
   std::size_t case_count() const;
-  const experiment_info& experiment_of(const job& work) const;
-  case_record blank(const job& work, std::size_t index) const;
 
-  /// The `case_key` of every case, in order.
-  std::vector<std::string> keys() const;
+  /// Whether `n` was left to the small default, at which a prediction would say little.
+  bool is_scaled_down() const { return scaled_down_; }
+
+  /// Of all cases in their order. Shards with the same one belong together.
+  std::string digest() const;
 
   /// Keeps every `count`th job from number `index`, which starts at 1, so that all shards get
   /// small and large problems.
   void keep_shard(std::size_t index, std::size_t count);
 
-  void remove_cases(const std::set<std::string>& keys);
+  void keep_cases(function_ref<bool(const case_id&)> is_wanted);
 
  private:
-  std::vector<experiment_info> catalog_;
   std::vector<job> jobs_;
+  bool scaled_down_ = false;
 };
 
 /// The experiments that match a name or glob. Throws `usage_error`, with a suggestion, if none do.

@@ -4,118 +4,122 @@
 
 #include <cerrno>
 
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
+namespace {
 
+/// Both ends come from one build, so a field needs no name, only a place.
+template <class Fields, class... Members>
+void in_order(Fields& f, Members&... members) {
+  int place = 0;
+  (f(std::to_string(place++).c_str(), members), ...);
+}
+
+}  // namespace
+
+// RESULTS
 template <class Fields>
-void fields(Fields& f, axis_info& value) {
-  f("name", value.name);
-  f("kind", value.kind);
-  f("initial", value.initial);
-  f("least", value.least);
-  f("most", value.most);
-  f("choices", value.choices);
+void fields(Fields& f, case_id& v) {
+  in_order(f, v.experiment, v.variant, v.params);
 }
 
 template <class Fields>
-void fields(Fields& f, variant_info& value) {
-  f("name", value.name);
-  f("constants", value.constants);
-  f("gpu_only", value.gpu_only);
-  f("takes_blocksize", value.takes_blocksize);
+void fields(Fields& f, traffic& v) {
+  in_order(f, v.requests, v.scattered_requests, v.request_bytes, v.request_sectors, v.request_lines,
+           v.bytes, v.sectors, v.bursts, v.lines, v.stretches, v.stride);
 }
 
 template <class Fields>
-void fields(Fields& f, experiment_info& value) {
-  f("name", value.name);
-  f("description", value.description);
-  f("stem", value.stem);
-  f("cpu_size", value.cpu_size);
-  f("has_args", value.has_args);
-  f("axes", value.axes);
-  f("variants", value.variants);
+void fields(Fields& f, buffer_trace& v) {
+  in_order(f, v.name, v.size, v.holds_doubles, v.reads, v.writes, v.atomics, v.atomic_queue);
 }
 
 template <class Fields>
-void fields(Fields& f, case_request& value) {
-  f("variant", value.variant);
-  f("blocksize", value.blocksize);
+void fields(Fields& f, launch_trace& v) {
+  in_order(f, v.blocks, v.threads, v.shared_bytes, v.memory_rounds, v.cached_rounds, v.barriers,
+           v.shuffles, v.shared_passes, v.least_shared_passes, v.buffers);
+}
+
+// CASES
+template <class Fields>
+void fields(Fields& f, axis_info& v) {
+  in_order(f, v.name, v.kind, v.initial, v.least, v.most, v.choices);
 }
 
 template <class Fields>
-void fields(Fields& f, job& value) {
-  f("experiment", value.experiment);
-  f("params", value.params);
-  f("cases", value.cases);
+void fields(Fields& f, variant_info& v) {
+  in_order(f, v.name, v.constants, v.gpu_only, v.takes_blocksize);
 }
 
 template <class Fields>
-void fields(Fields& f, job_options& value) {
-  f("mode", value.mode);
-  f("seed", value.seed);
-  f("cold_cache", value.cold_cache);
-  f("precision", value.precision);
-  f("budget_seconds", value.budget_seconds);
-  f("multiprocessors", value.multiprocessors);
+void fields(Fields& f, experiment_info& v) {
+  in_order(f, v.name, v.description, v.stem, v.cpu_size, v.has_args, v.axes, v.variants);
 }
 
 template <class Fields>
-void fields(Fields& f, traffic& value) {
-  f("requests", value.requests);
-  f("scattered_requests", value.scattered_requests);
-  f("request_bytes", value.request_bytes);
-  f("request_sectors", value.request_sectors);
-  f("request_lines", value.request_lines);
-  f("bytes", value.bytes);
-  f("sectors", value.sectors);
-  f("bursts", value.bursts);
-  f("lines", value.lines);
-  f("stretches", value.stretches);
-  f("stride", value.stride);
+void fields(Fields& f, job_options& v) {
+  in_order(f, v.mode, v.seed, v.cold_cache, v.precision, v.budget_seconds, v.multiprocessors,
+           v.at_full_size);
 }
 
 template <class Fields>
-void fields(Fields& f, buffer_trace& value) {
-  f("name", value.name);
-  f("size", value.size);
-  f("holds_doubles", value.holds_doubles);
-  f("reads", value.reads);
-  f("writes", value.writes);
-  f("atomics", value.atomics);
-  f("atomic_queue", value.atomic_queue);
+void fields(Fields& f, job_request& v) {
+  in_order(f, v.work, v.options);
 }
 
 template <class Fields>
-void fields(Fields& f, launch_trace& value) {
-  f("blocks", value.blocks);
-  f("threads", value.threads);
-  f("shared_bytes", value.shared_bytes);
-  f("memory_rounds", value.memory_rounds);
-  f("cached_rounds", value.cached_rounds);
-  f("barriers", value.barriers);
-  f("shuffles", value.shuffles);
-  f("shared_passes", value.shared_passes);
-  f("least_shared_passes", value.least_shared_passes);
-  f("buffers", value.buffers);
+void fields(Fields& f, catalog_reply& v) {
+  in_order(f, v.experiments);
 }
 
 template <class Fields>
-void fields(Fields& f, message& value) {
-  f("kind", value.kind);
-  f("text", value.text);
-  f("state", value.state);
-  f("cases", value.cases);
-  f("catalog", value.catalog);
-  f("context", value.context);
-  f("work", value.work);
-  f("options", value.options);
-  f("record", value.record);
-  if (value.record) f("trace", value.record->trace);
+void fields(Fields& f, context_reply& v) {
+  in_order(f, v.context);
 }
+
+template <class Fields>
+void fields(Fields& f, step_begun& v) {
+  in_order(f, v.step, v.suspects);
+}
+
+template <class Fields>
+void fields(Fields& f, worker_failed& v) {
+  in_order(f, v.state, v.cause, v.has_no_device);
+}
+
+template <class Fields>
+void fields(Fields& f, case_finished& v) {
+  // A record has more than a file keeps of it.
+  in_order(f, v.index, v.record, v.record.trace);
+  for (warning& each : v.record.warnings) f(("kind of " + each.text).c_str(), each.kind);
+}
+
+template <class Fields, class Empty>
+  requires std::is_empty_v<Empty>
+void fields(Fields& /*f*/, Empty& /*v*/) {}
+
+namespace {
+
+json to_wire(const message& what) {
+  return json::array(
+      {what.index(), std::visit([](const auto& body) { return encode(body); }, what)});
+}
+
+template <std::size_t Kind = 0>
+message from_wire(const json& pair) {
+  if constexpr (Kind == std::variant_size_v<message>) {
+    wrong_type(pair, "a message");
+  } else {
+    if (!pair.is_array() || pair.size() != 2 || pair[0] != Kind) return from_wire<Kind + 1>(pair);
+    return decoded<std::variant_alternative_t<Kind, message>>(pair[1]);
+  }
+}
+
+}  // namespace
 
 void channel::send(const message& what) const {
-  const std::string line = dump(encode(what)) + '\n';
+  const std::string line = dump(to_wire(what)) + '\n';
   for (std::string_view rest = line; !rest.empty();) {
     const ssize_t count = ::send(get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) return;
@@ -136,12 +140,10 @@ std::optional<message> channel::next() {
   const std::string line = pending_.substr(0, end);
   pending_.erase(0, end + 1);
   try {
-    return decoded<message>(parse_json(line, "a message"));
+    return from_wire(parse_json(line, "a message"));
   } catch (const usage_error&) {
     // A kernel on the CPU can overwrite anything in its worker.
-    return message{.kind = message_kind::failure,
-                   .text = "the worker's memory was corrupted",
-                   .state = status::crashed};
+    return worker_failed{.cause = "the worker's memory was corrupted"};
   }
 }
 

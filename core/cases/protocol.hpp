@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "cases/catalog.hpp"
+#include "cases/job.hpp"
 
 // What the command and a worker say to each other: lines of JSON on a socket. Both ends come from
 // one build, so this is no stable format.
@@ -10,28 +11,42 @@ namespace cuvette::detail {
 /// The worker's end of the socket. Standard output belongs to the experiments.
 inline constexpr int worker_descriptor = 3;
 
-enum class message_kind : std::uint8_t {
-  catalog,  ///< asks for, or gives, the experiments
-  context,  ///< asks to open the device, or describes it
-  job,
-  quit,
-  begin,   ///< `cases` enter the step `text`
-  result,  ///< the one of `cases` has its `record`
-  done,    ///< with the job
-  failure  ///< `state` and `text` for the last step's cases; the worker then exits
+// From the command.
+struct catalog_request {};
+struct context_request {};  ///< opens the device
+struct quit_request {};
+struct job_request {
+  job work;
+  job_options options;
 };
 
-struct message {
-  message_kind kind = message_kind::done;
-  std::string text{};
-  status state = status::ok;
-  std::vector<std::size_t> cases{};
-  std::vector<experiment_info> catalog{};
-  std::optional<run_context> context{};
-  std::optional<job> work{};
-  std::optional<job_options> options{};
-  std::optional<case_record> record{};
+// From the worker. Indices are into the job.
+struct catalog_reply {
+  std::vector<experiment_info> experiments;
 };
+struct context_reply {
+  run_context context;
+};
+struct step_begun {
+  job_step step = job_step::start_up;
+  std::vector<std::size_t> suspects{};  ///< only these cases could be to blame for a failure in it
+};
+struct case_finished {
+  std::size_t index = 0;
+  case_record record;
+};
+struct job_finished {};
+
+/// The worker exits after this.
+struct worker_failed {
+  status state = status::crashed;
+  std::string cause;
+  bool has_no_device = false;
+};
+
+using message =
+    std::variant<catalog_request, context_request, quit_request, job_request, catalog_reply,
+                 context_reply, step_begun, case_finished, job_finished, worker_failed>;
 
 class channel {
  public:

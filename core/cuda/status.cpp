@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include "base/text.hpp"
+#include "device/no_device.hpp"
 
 namespace cuvette::detail::cuda {
 
@@ -17,6 +18,10 @@ void throw_status(cudaError_t status, std::source_location where) {
       throw launch_error(message);
     case cudaErrorNoKernelImageForDevice:
       throw launch_error(message + "; rebuild for this GPU, with -Dgpu_architectures=…");
+    case cudaErrorNoDevice:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorStubLibrary:
+      throw backend::no_device_error(message, status);
     case cudaErrorInvalidValue: {
       const std::string_view file = where.file_name();
       message += fmt::format(" in {}:{}", file.substr(file.rfind('/') + 1), where.line());

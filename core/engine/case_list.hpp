@@ -1,62 +1,57 @@
 #pragma once
 
-#include "engine/engine.hpp"
+#include <cuvette/geometry.hpp>
+
+#include <functional>
+
+#include "cases/catalog.hpp"
+#include "cases/job.hpp"
+#include "engine/failure.hpp"
 
 namespace cuvette::detail {
 
-/// The records of a job's cases, while it runs. A case is open until the listener has its record.
-/// Failures are handed over at once; a success waits, since teardown may yet fail.
+/// Into the cases of a job.
+using index_list = std::vector<std::size_t>;
+
+struct job_listener {
+  /// A step begins, which only these cases could be to blame for.
+  std::function<void(job_step step, const index_list& suspects)> begin;
+  std::function<void(std::size_t index, const case_record& record)> finish;
+};
+
+struct running_case {
+  case_record record;
+  std::size_t variant;  ///< its place among the experiment's
+  geometry shape{};     ///< of its kernel, once it is planned
+  bool open = true;
+};
+
+/// A job's cases, while it runs. A case is open until the listener has its record. Failures are
+/// handed over at once; a success waits, since teardown may yet fail.
 class case_list {
  public:
-  case_list(const experiment_info& experiment, const job& work, const job_listener& listener)
-      : work_(work), listener_(listener), closed_(work.cases.size()) {
-    for (const case_request& request : work.cases) {
-      records_.push_back(blank_record(experiment, work.params, request));
-    }
-  }
+  case_list(const experiment_info& experiment, const job& work, const job_listener& listener);
 
-  std::size_t size() const { return records_.size(); }
-  const case_request& request(std::size_t index) const { return work_.cases[index]; }
-  case_record& record(std::size_t index) { return records_[index]; }
-  bool is_open(std::size_t index) const { return !closed_[index]; }
+  std::size_t size() const { return cases_.size(); }
+  running_case& operator[](std::size_t index) { return cases_[index]; }
+  index_list open() const;
 
-  std::vector<std::size_t> open() const {
-    std::vector<std::size_t> indices;
-    for (std::size_t i = 0; i < size(); ++i) {
-      if (is_open(i)) indices.push_back(i);
-    }
-    return indices;
-  }
+  /// The one of `among` that is a case's baseline.
+  std::optional<std::size_t> baseline_of(std::size_t index, const index_list& among) const;
 
-  void begin(const std::vector<std::size_t>& indices, const char* step) const {
-    listener_.begin(indices, step);
-  }
+  void begin(job_step step, const index_list& suspects) const { listener_.begin(step, suspects); }
 
-  /// Ends a case without a time.
-  void close(std::size_t index, status state, const std::string& message) {
-    case_record& ended = records_[index];
-    ended.state = state;
-    ended.message = message;
-    ended.time_ns.reset();
-    ended.measured.reset();
-    ended.over_baseline.reset();
-    hand_over(index);
-  }
+  /// These end a case without a time.
+  void fail(std::size_t index, const failure& cause);
+  void skip(std::size_t index, skip_cause cause);
 
-  void close_rest() {
-    for (const std::size_t index : open()) hand_over(index);
-  }
+  void close_rest();
 
  private:
-  void hand_over(std::size_t index) {
-    closed_[index] = true;
-    listener_.finish(index, records_[index]);
-  }
+  void close(std::size_t index);
 
-  const job& work_;
   const job_listener& listener_;
-  std::vector<case_record> records_;
-  std::vector<bool> closed_;
+  std::vector<running_case> cases_;
 };
 
 }  // namespace cuvette::detail

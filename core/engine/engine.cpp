@@ -1,35 +1,77 @@
 #include "engine/engine.hpp"
 
 #include <cuvette/device.hpp>
-#include <cuvette/error.hpp>
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "engine/case_runner.hpp"
+#include "engine/measure/measure.hpp"
 #include "engine/tracing.hpp"
+#include "engine/verify/verify.hpp"
 
 namespace cuvette::detail {
 namespace {
 
-/// Why a case cannot run here, as far as that is known before the experiment exists.
-const char* reason_to_skip(const description& experiment, const job& work, std::size_t index) {
-  if (device().emulated && experiment.info.variants.at(work.cases[index].variant).gpu_only) {
-    return "needs a GPU";
+void tune(const launcher& run, const job_options& options) {
+  const auto is_open = [&](std::size_t index) { return run.cases[index].open; };
+  while (!run.cases.open().empty()) {
+    const index_list finalists = find_finalists(run, options);
+    // Afresh, since the samples that made them finalists are biased in their favour.
+    measure(run, options, finalists);
+    verify_again(run, finalists);
+    if (std::ranges::all_of(finalists, is_open)) return;
   }
-  const auto feasible = experiment.entry.feasible;
-  return feasible != nullptr && !feasible(experiment.pack(work.params).data()) ? infeasible_message
-                                                                               : nullptr;
+}
+
+void launch_for_profiler(const launcher& run, std::size_t index) {
+  run.prepare(index);
+  synchronize();
+  backend::in_profiler_range(run.cases[index].record.id.title().c_str(),
+                             [&] { run.launch(index); });
+}
+
+void run_with_data(const launcher& run, const job_options& options) {
+  verify(run);
+  const index_list verified = run.cases.open();
+  if (options.mode == run_mode::run) {
+    measure(run, options, verified);
+    verify_again(run, verified);
+  } else if (options.mode == run_mode::tune) {
+    tune(run, options);
+  } else if (options.mode == run_mode::profile) {
+    for (const std::size_t index : verified) {
+      run.attempt(index, job_step::launch, [&] { launch_for_profiler(run, index); });
+    }
+  }
+}
+
+/// An experiment without buffers, such as one that prints, gets no launch that it did not ask for.
+void run_without_data(const launcher& run, const job_options& options) {
+  for (const std::size_t index : run.cases.open()) {
+    run.attempt(index, job_step::launch, [&] {
+      const std::size_t count = run.fixed_repetitions().value_or(1);
+      if (options.mode == run_mode::profile) {
+        launch_for_profiler(run, index);
+      } else if (options.mode == run_mode::check) {
+        run.prepare(index);
+        for (std::size_t i = 0; i < count; ++i) run.launch(index);
+        synchronize();
+      } else {
+        measure_exactly(run, options, index, count);
+      }
+      const std::string flaw = run.data.inspect_results(poison);
+      if (!flaw.empty()) run.cases.fail(index, {status::wrong, flaw});
+    });
+  }
 }
 
 void between_setup_and_teardown(const problem& live, const void* args, case_list& cases,
-                                const std::function<void()>& work) {
+                                function_ref<void()> work) {
   const auto teardown = [&] {
     live.hooks().teardown(live.self(), args);
     synchronize();
   };
   try {
-    cases.begin(cases.open(), "setup");
+    cases.begin(job_step::setup, cases.open());
     live.hooks().setup(live.self(), args);
     synchronize();
     work();
@@ -40,82 +82,62 @@ void between_setup_and_teardown(const problem& live, const void* args, case_list
     }
     throw;
   }
-  cases.begin(cases.open(), "teardown");
+  cases.begin(job_step::teardown, cases.open());
   teardown();
 }
 
 void run_problem(const problem& live, case_list& cases, const job_options& options) {
-  if (options.mode == job_mode::trace) {
-    lazy_data data(live, options.seed);
-    between_setup_and_teardown(live, data.device_args(), cases,
-                               [&] { trace_cases(live, data, cases); });
-    return;
-  }
   // A blocking stream, so that hooks which use the default stream are ordered with the launches.
   static const stream queue;
   problem_data data(live, options.seed, queue);
-  between_setup_and_teardown(live, data.device_args(), cases,
-                             [&] { case_runner(live, data, cases, options, queue).run(); });
+  between_setup_and_teardown(live, data.device_args(), cases, [&] {
+    const launcher run{live, data, cases, queue};
+    run.plan();
+    if (cases.open().empty()) return;
+    (live.hooks().arguments != nullptr ? run_with_data : run_without_data)(run, options);
+  });
+}
+
+/// As far as that is known before the experiment exists.
+void skip_what_cannot_run(const description& experiment, const axis_values& params,
+                          case_list& cases) {
+  const auto feasible = experiment.entry.feasible;
+  const bool runs_gpu_only = backend::traits_of(backend::current_target()).runs_gpu_only;
+  for (const std::size_t index : cases.open()) {
+    if (!runs_gpu_only && experiment.info.variants[cases[index].variant].gpu_only) {
+      cases.skip(index, skip_cause::needs_gpu);
+    } else if (feasible != nullptr && !feasible(experiment.pack(params).data())) {
+      cases.skip(index, skip_cause::infeasible);
+    }
+  }
 }
 
 }  // namespace
 
 void run_job(const description& experiment, const job& work, const job_options& options,
              const job_listener& listener, void* existing) {
+  axis_values params = experiment.info.problem_of(work.front());
+  if (options.at_full_size) params = experiment.info.at_full_size(std::move(params));
   case_list cases(experiment.info, work, listener);
-  cases.begin(cases.open(), "construction");
-  for (const std::size_t index : cases.open()) {
-    if (const char* reason = reason_to_skip(experiment, work, index)) {
-      cases.close(index, status::skipped, reason);
+  cases.begin(job_step::construction, cases.open());
+  skip_what_cannot_run(experiment, params, cases);
+  if (cases.open().empty()) return;
+
+  // Before the experiment exists, since its constructor may ask for the device's size.
+  std::optional<simt::trace_session> session;
+  if (options.mode == run_mode::predict) session.emplace(options.multiprocessors);
+  {
+    const problem live(experiment, params, existing);
+    cases.begin(job_step::data, cases.open());
+    if (session) {
+      lazy_data data(live, options.seed);
+      between_setup_and_teardown(live, data.device_args(), cases,
+                                 [&] { trace_cases(*session, live, data, cases); });
+    } else {
+      run_problem(live, cases, options);
     }
   }
-  if (cases.open().empty()) return;
-  std::optional<simt::trace_session> session;
-  if (options.mode == job_mode::trace) session.emplace(options.multiprocessors);
-  {
-    const problem live(experiment, work.params, existing);
-    cases.begin(cases.open(), "preparing the data");
-    run_problem(live, cases, options);
-  }
   cases.close_rest();
-}
-
-std::pair<status, std::string> current_failure() {
-  try {
-    throw;
-  } catch (const launch_error& cause) {
-    return {status::launch_error, cause.what()};
-  } catch (const kernel_fault& cause) {
-    return {status::wrong, cause.what()};
-  } catch (const error& cause) {
-    return {status::crashed, cause.what()};
-  } catch (const std::exception& cause) {
-    return {status::crashed, fmt::format("exception: {}", cause.what())};
-  } catch (const char* text) {
-    return {status::crashed, fmt::format("exception: {}", text)};
-  } catch (...) {
-    return {status::crashed, "an exception that is no std::exception"};
-  }
-}
-
-void run_in_process(describe_function describe, void* self) {
-  const description experiment(describe);
-  job work{.experiment = experiment.info.name, .params = {}, .cases = {}};
-  for (const axis_info& axis : experiment.info.axes) {
-    work.params.emplace_back(axis.name, default_value(experiment.info, axis, device().emulated));
-  }
-  for (std::size_t i = 0; i < experiment.info.variants.size(); ++i) work.cases.push_back({i});
-
-  std::vector<std::string> failures;
-  const job_listener listener{
-      .begin = [](const auto&, const char*) {},
-      .finish =
-          [&](std::size_t, const case_record& record) {
-            if (!failed(record.state)) return;
-            failures.push_back(fmt::format("{}: {}", title(record), record.message));
-          }};
-  run_job(experiment, work, {}, listener, self);
-  if (!failures.empty()) throw error(join(failures, "\n"));
 }
 
 }  // namespace cuvette::detail

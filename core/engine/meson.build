@@ -1,8 +1,12 @@
 engine_library = static_library(
   'cuvette-engine',
-  'case_runner.cpp',
+  'case_list.cpp',
   'engine.cpp',
+  'failure.cpp',
+  'in_process.cpp',
+  'launcher.cpp',
   'lazy_data.cpp',
+  'measure/measure.cpp',
   'measure/sampler.cpp',
   'problem.cpp',
   'tracing.cpp',
@@ -10,6 +14,7 @@ engine_library = static_library(
   'verify/guarded_buffer.cpp',
   'verify/mismatch.cpp',
   'verify/problem_data.cpp',
+  'verify/verify.cpp',
   kwargs: library_options,
 )
 

@@ -10,9 +10,8 @@ namespace {
 constexpr int default_blocksize = 256;
 int current_blocksize = default_blocksize;
 
-void select_blocksize(const case_request& request) {
-  current_blocksize =
-      request.blocksize != 0 ? static_cast<int>(request.blocksize) : default_blocksize;
+void select_blocksize(const axis_value* chosen) {
+  current_blocksize = static_cast<int>(as_number(chosen).value_or(default_blocksize));
 }
 
 void leave_alone(void* /*self*/) {}
@@ -26,7 +25,7 @@ problem::problem(const description& experiment, const axis_values& params, void*
       params_(experiment.pack(params)),
       self_(existing != nullptr ? existing : experiment.entry.create(),
             existing != nullptr ? leave_alone : experiment.entry.destroy) {
-  select_blocksize({});
+  select_blocksize(nullptr);
   if (const auto* n = std::get_if<std::int64_t>(find_axis(params, size_axis))) size_ = *n;
 }
 
@@ -44,9 +43,18 @@ erased_args problem::arguments(
   return args;
 }
 
-std::optional<geometry> problem::plan(const case_request& request, const void* args) const {
-  const variant_entry& entry = variant(request.variant);
-  select_blocksize(request);
+bool problem::plan(running_case& each, const void* args, double least_bytes) const {
+  select_blocksize(find_axis(each.record.id.params, blocksize_axis));
+  const std::optional<geometry> shape = geometry_of(variant(each.variant), args);
+  if (!shape) return false;
+  each.shape = *shape;
+  each.record.bytes =
+      hooks().bytes_moved != nullptr ? hooks().bytes_moved(self(), args) : least_bytes;
+  each.record.flops = flops(args);
+  return true;
+}
+
+std::optional<geometry> problem::geometry_of(const variant_entry& entry, const void* args) const {
   geometry shape;
   if (!entry.on_host) shape.block = entry.blocksize(self(), args);
   if (entry.feasible != nullptr && !entry.feasible(params(), shape.block)) return std::nullopt;
@@ -62,23 +70,21 @@ std::optional<geometry> problem::plan(const case_request& request, const void* a
   return shape;
 }
 
-std::optional<double> problem::bytes_moved(const void* args) const {
-  if (hooks().bytes_moved == nullptr) return std::nullopt;
-  return hooks().bytes_moved(self(), args);
+void problem::prepare(const running_case& each, const void* args) const {
+  if (const auto hook = variant(each.variant).prepare) hook(self(), args);
 }
 
 double problem::flops(const void* args) const {
   return hooks().flops != nullptr ? hooks().flops(self(), args) : 0;
 }
 
-void problem::launch(const case_request& request, const geometry& shape, void* args,
-                     stream_view on) const {
-  const variant_entry& entry = variant(request.variant);
+void problem::launch(const running_case& each, void* args, stream_view on) const {
+  const variant_entry& entry = variant(each.variant);
   if (entry.on_host) {
     entry.run(self(), args, on);
     backend::check_foreign_launches();
   } else {
-    backend::launch(entry.kernel, shape, &args, on);
+    backend::launch(entry.kernel, each.shape, &args, on);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "engine/case_list.hpp"
 #include "experiment/description.hpp"
 
 namespace cuvette::detail {
@@ -36,17 +37,22 @@ class problem {
   /// Calls `arguments`, with `bind(index, spec)` supplying each buffer's memory.
   erased_args arguments(const std::function<void*(std::size_t, const buffer_spec&)>& bind) const;
 
-  /// The case's launch geometry, or nothing if its variant's `feasible` rules it out.
-  std::optional<geometry> plan(const case_request& request, const void* args) const;
+  /// Gives a case its geometry and its work, or returns false if its variant's `feasible` rules it
+  /// out. `least_bytes` stands in for the hook `bytes_moved`.
+  bool plan(running_case& each, const void* args, double least_bytes) const;
 
-  /// What the hooks of these names give; without them, nothing and 0.
-  std::optional<double> bytes_moved(const void* args) const;
+  /// What the hook gives; without one, 0.
   double flops(const void* args) const;
 
+  /// Calls the hook of the case's variant, if it has one.
+  void prepare(const running_case& each, const void* args) const;
+
   /// Queues one launch of a case.
-  void launch(const case_request& request, const geometry& shape, void* args, stream_view on) const;
+  void launch(const running_case& each, void* args, stream_view on) const;
 
  private:
+  std::optional<geometry> geometry_of(const variant_entry& entry, const void* args) const;
+
   const typed_description& typed_;
   std::vector<std::byte> params_;
   std::optional<std::int64_t> size_;

@@ -16,7 +16,7 @@
 
 #include "base/text.hpp"
 #include "cases/protocol.hpp"
-#include "device/target.hpp"
+#include "device/no_device.hpp"
 #include "engine/engine.hpp"
 
 namespace cuvette::detail {
@@ -34,8 +34,8 @@ void reply(const message& what) {
   parent().send(what);
 }
 
-[[noreturn]] void fail(status state, const std::string& cause) {
-  reply({.kind = message_kind::failure, .text = cause, .state = state});
+[[noreturn]] void fail(const worker_failed& news) {
+  reply(news);
   _exit(1);
 }
 
@@ -58,7 +58,7 @@ void serve_only_the_parent() {
 run_context open_device() {
   const backend::identity identity = backend::identify();
   run_context context;
-  context.backend = backend::traits_of(backend::current_target()).backend;
+  context.where = backend::current_target();
   context.device = identity.device;
   context.driver = identity.driver;
   context.runtime = identity.runtime;
@@ -79,17 +79,19 @@ class server {
     }
   }
 
-  message answer(const message& request) {
-    message response{.kind = request.kind};
-    if (request.kind == message_kind::catalog) {
-      for (const description& each : experiments_) response.catalog.push_back(each.info);
-    } else if (request.kind == message_kind::context) {
-      response.context = context();
-    } else if (request.work && request.options) {
-      run(*request.work, *request.options);
-      response.kind = message_kind::done;
+  /// Returns false when told to quit.
+  bool answer(const message& request) {
+    if (std::holds_alternative<catalog_request>(request)) {
+      catalog_reply catalog;
+      for (const description& each : experiments_) catalog.experiments.push_back(each.info);
+      reply(catalog);
+    } else if (std::holds_alternative<context_request>(request)) {
+      reply(context_reply{context()});
+    } else if (const auto* order = std::get_if<job_request>(&request)) {
+      run(order->work, order->options);
+      reply(job_finished{});
     }
-    return response;
+    return !std::holds_alternative<quit_request>(request);
   }
 
  private:
@@ -109,18 +111,16 @@ class server {
   }
 
   void run(const job& work, const job_options& options) {
-    const description* experiment = find(work.experiment);
+    const description* experiment = find(work.at(0).experiment);
     if (experiment == nullptr) throw error("the experiment was removed while the sweep ran");
     const std::string& uuid = context().device.uuid;
     const job_listener listener{
-        .begin =
-            [](const std::vector<std::size_t>& cases, const char* step) {
-              reply({.kind = message_kind::begin, .text = step, .cases = cases});
-            },
+        .begin = [](job_step step,
+                    const index_list& suspects) { reply(step_begun{step, suspects}); },
         .finish =
             [&](std::size_t index, case_record record) {
               record.device_uuid = uuid;
-              reply({.kind = message_kind::result, .cases = {index}, .record = record});
+              reply(case_finished{index, std::move(record)});
             }};
     run_job(*experiment, work, options, listener);
   }
@@ -145,13 +145,14 @@ int serve(const registry_entry* entries, std::size_t count, const char* revision
     server experiments({entries, count}, revision);
     do {
       while (const std::optional<message> request = parent().next()) {
-        if (request->kind == message_kind::quit) return 0;
-        reply(experiments.answer(*request));
+        if (!experiments.answer(*request)) return 0;
       }
     } while (parent().receive());
+  } catch (const backend::no_device_error& cause) {
+    fail({.cause = cause.what(), .has_no_device = true});
   } catch (...) {
     const auto [state, cause] = current_failure();
-    fail(state, cause);
+    fail({state, cause});
   }
   return 1;
 }
@@ -164,6 +165,6 @@ extern "C" void __assert_fail(const char* condition, const char* file, unsigned 
                               const char* /*function*/) noexcept {
   using namespace cuvette::detail;
   const std::string_view path = file;
-  fail(cuvette::status::crashed, fmt::format("assert({}) failed at {}:{}", condition,
-                                             path.substr(path.rfind('/') + 1), line));
+  fail({.cause = fmt::format("assert({}) failed at {}:{}", condition,
+                             path.substr(path.rfind('/') + 1), line)});
 }

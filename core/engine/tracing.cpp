@@ -3,41 +3,36 @@
 namespace cuvette::detail {
 namespace {
 
-void trace_case(const problem& live, lazy_data& data, case_list& cases, std::size_t index) {
-  const case_request& request = cases.request(index);
-  void* args = data.device_args();
-  const std::optional<geometry> shape = live.plan(request, args);
-  if (!shape) {
-    cases.close(index, status::skipped, infeasible_message);
-    return;
-  }
-  case_record& record = cases.record(index);
-  record.state = status::unchecked;
-  record.bytes = live.bytes_moved(args).value_or(data.least_bytes_moved());
-  record.flops = live.flops(args);
-
-  simt::trace_session& session = *simt::trace_session::current();
+std::vector<launch_trace> trace_case(simt::trace_session& session, const problem& live,
+                                     lazy_data& data, const running_case& each) {
   const auto touch = [&](std::uintptr_t address, std::size_t size) { data.touch(address, size); };
-  if (const auto prepare = live.variant(request.variant).prepare) {
-    session.record(touch, [&] { prepare(live.self(), args); });
-  }
-  record.trace = session.record(touch, [&] { live.launch(request, *shape, args, {}); });
-  for (launch_trace& launch : record.trace) {
+  session.record(touch, [&] { live.prepare(each, data.device_args()); });
+  std::vector<launch_trace> launches =
+      session.record(touch, [&] { live.launch(each, data.device_args(), {}); });
+  for (launch_trace& launch : launches) {
     for (buffer_trace& buffer : launch.buffers)
       buffer.holds_doubles = data.holds_doubles(buffer.name);
   }
+  return launches;
 }
 
 }  // namespace
 
-void trace_cases(const problem& live, lazy_data& data, case_list& cases) {
+void trace_cases(simt::trace_session& session, const problem& live, lazy_data& data,
+                 case_list& cases) {
   for (const std::size_t index : cases.open()) {
-    cases.begin({index}, "a launch");
+    cases.begin(job_step::launch, {index});
+    running_case& each = cases[index];
     try {
-      trace_case(live, data, cases, index);
+      if (!live.plan(each, data.device_args(), data.least_bytes_moved())) {
+        cases.skip(index, skip_cause::infeasible);
+        continue;
+      }
+      each.record.state = status::unchecked;
+      each.record.trace = trace_case(session, live, data, each);
+      if (each.record.trace.empty()) cases.skip(index, skip_cause::launches_nothing);
     } catch (...) {
-      const auto [state, message] = current_failure();
-      cases.close(index, state, message);
+      cases.fail(index, current_failure());
     }
   }
 }

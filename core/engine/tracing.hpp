@@ -8,6 +8,7 @@ namespace cuvette::detail {
 
 /// Gives each open case of a problem that has been set up the traces of its launches. Nothing is
 /// verified, since only a few blocks run.
-void trace_cases(const problem& live, lazy_data& data, case_list& cases);
+void trace_cases(simt::trace_session& session, const problem& live, lazy_data& data,
+                 case_list& cases);
 
 }  // namespace cuvette::detail

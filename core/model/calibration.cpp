@@ -20,7 +20,7 @@ class prober {
   case_record record(const std::string& variant, const std::vector<std::string>& axes) const {
     case_record result = run_(variant, axes);
     if (result.rankable()) return result;
-    throw error(fmt::format("the probe {} has no time: {}", title(result), result.message));
+    throw error(fmt::format("the probe {} has no time: {}", result.id.title(), result.message));
   }
 
   double time(const std::string& variant, const std::vector<std::string>& axes) const {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 namespace {

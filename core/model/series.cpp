@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <unordered_map>
 
 #include "results/statistics.hpp"
 
@@ -71,15 +72,14 @@ bool series_model::is_poor() const {
 std::vector<series_model> fit_series(const results& all) {
   std::vector<series_model> models;
   std::vector<cases_by_size> cases;
-  std::map<std::string, std::size_t> indices;
+  std::unordered_map<case_id, std::size_t, case_id::hash> indices;
   for (const case_record& record : all.cases) {
-    const std::optional<double> n = as_number(find_axis(record.params, "n"));
+    const std::optional<double> n = as_number(find_axis(record.id.params, size_axis));
     if (!n || *n <= 0 || record.state == status::skipped) continue;
     series_model model;
-    model.name.experiment = record.experiment;
-    model.name.variant = record.variant;
-    model.name.params = without_axis(record.params, "n");
-    const auto [entry, is_new] = indices.try_emplace(case_key(model.name), models.size());
+    model.name = {record.id.experiment, record.id.variant,
+                  without_axis(record.id.params, size_axis)};
+    const auto [entry, is_new] = indices.try_emplace(model.name, models.size());
     if (is_new) {
       models.push_back(std::move(model));
       cases.emplace_back();

@@ -15,7 +15,7 @@ struct error_summary {
 
 /// One variant against `n`, with its other axes fixed.
 struct series_model {
-  case_record name;  ///< of which the experiment, the variant and the other axes are set
+  case_id name;  ///< without the axis `n`
   std::vector<double> sizes;
   std::vector<fit_point> points;  ///< for each size, smallest first
   std::size_t left_out = 0;       ///< cases that failed, or were too short to time

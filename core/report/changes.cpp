@@ -40,7 +40,7 @@ table changes_table(const run_comparison& comparison) {
                  {"cause"}}};
   for (const case_change& each : changes) {
     const auto kind = static_cast<std::size_t>(each.kind);
-    content.rows.push_back({title(*each.after),
+    content.rows.push_back({each.after->id.title(),
                             outcome_cell(*each.before),
                             outcome_cell(*each.after),
                             each.ratio ? signed_percent(each.ratio->median) : "",
@@ -57,10 +57,10 @@ table changes_table(const run_comparison& comparison) {
 table unmatched_table(const run_comparison& comparison) {
   table content{{{"in one file only"}, {"file"}, {"result"}}};
   for (const case_record* each : comparison.removed) {
-    content.rows.push_back({title(*each), "old; missing from the new", outcome_cell(*each)});
+    content.rows.push_back({each->id.title(), "old; missing from the new", outcome_cell(*each)});
   }
   for (const case_record* each : comparison.added) {
-    content.rows.push_back({title(*each), "new", outcome_cell(*each)});
+    content.rows.push_back({each->id.title(), "new", outcome_cell(*each)});
   }
   return content;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "results/baselines.hpp"
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -34,7 +34,7 @@ void add_interval(std::vector<std::string>& cells, const interval* value) {
 std::string to_csv(const results& all) {
   std::vector<std::string> axes;
   for (const case_record& record : all.cases) {
-    for (const auto& [name, value] : record.params) {
+    for (const auto& [name, value] : record.id.params) {
       if (std::ranges::find(axes, name) == axes.end()) axes.push_back(name);
     }
   }
@@ -54,9 +54,9 @@ std::string to_csv(const results& all) {
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
     const case_record& record = all.cases[i];
     const std::optional<speedup>& gain = speedups[i];
-    std::vector<std::string> cells{csv_text(record.experiment), csv_text(record.variant)};
+    std::vector<std::string> cells{csv_text(record.id.experiment), csv_text(record.id.variant)};
     for (const std::string& axis : axes) {
-      const axis_value* value = find_axis(record.params, axis);
+      const axis_value* value = find_axis(record.id.params, axis);
       const std::string spelt = value != nullptr ? to_string(*value) : "";
       cells.push_back(as_number(value) ? spelt : csv_text(spelt));
     }
@@ -65,8 +65,9 @@ std::string to_csv(const results& all) {
     cells.push_back(emulated ? "" : csv_rate(record.bandwidth()));
     cells.push_back(emulated ? "" : csv_rate(record.flop_rate()));
     add_interval(cells, gain ? &gain->ratio : nullptr);
-    cells.insert(cells.end(), {gain ? to_string(gain->outcome) : "", csv_text(all.context.backend),
-                               csv_text(all.context.device.name), csv_text(record.message)});
+    cells.insert(cells.end(),
+                 {gain ? to_string(gain->outcome) : "", csv_text(all.context.backend_name()),
+                  csv_text(all.context.device.name), csv_text(record.message)});
     text += join(cells, ",") + "\r\n";
   }
   return text;
@@ -76,8 +77,8 @@ std::string to_benchmark_json(const results& all) {
   json benchmarks = json::array();
   for (const case_record& record : all.cases) {
     if (!record.rankable() || !record.time_ns) continue;
-    std::string name = record.experiment + '/' + record.variant;
-    for (const auto& [axis, value] : record.params)
+    std::string name = record.id.experiment + '/' + record.id.variant;
+    for (const auto& [axis, value] : record.id.params)
       name += fmt::format("/{}:{}", axis, to_string(value));
     json entry = {{"name", name},
                   {"family_index", benchmarks.size()},
@@ -96,9 +97,10 @@ std::string to_benchmark_json(const results& all) {
     }
     benchmarks.push_back(std::move(entry));
   }
-  const json context = {{"date", all.context.started},     {"executable", "cuvette"},
-                        {"backend", all.context.backend},  {"device", all.context.device.name},
-                        {"library_build_type", "release"}, {"json_schema_version", 1}};
+  const json context = {
+      {"date", all.context.started},           {"executable", "cuvette"},
+      {"backend", all.context.backend_name()}, {"device", all.context.device.name},
+      {"library_build_type", "release"},       {"json_schema_version", 1}};
   return dump({{"context", context}, {"benchmarks", benchmarks}}, 1) + '\n';
 }
 

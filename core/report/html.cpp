@@ -7,7 +7,7 @@
 #include "report/models.hpp"
 #include "report/summary.hpp"
 #include "results/baselines.hpp"
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -41,12 +41,12 @@ json describe(const named_results& run, const std::vector<machine>& profiles) {
   json cases = json::array();
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
     const case_record& record = all.cases[i];
-    if (record.message == infeasible_message) continue;
-    json entry = {{"experiment", record.experiment},
-                  {"variant", record.variant},
-                  {"params", encode(record.params)},
-                  {"axes", to_string(record.params)},
-                  {"otherAxes", to_string(without_axis(record.params, "n"))},
+    if (record.skipped_because == skip_cause::infeasible) continue;
+    json entry = {{"experiment", record.id.experiment},
+                  {"variant", record.id.variant},
+                  {"params", encode(record.id.params)},
+                  {"axes", to_string(record.id.params)},
+                  {"otherAxes", to_string(without_axis(record.id.params, size_axis))},
                   {"status", encode(record.state)},
                   {"bytes", emulated ? 0 : record.bytes},
                   {"flops", emulated ? 0 : record.flops}};

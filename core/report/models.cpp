@@ -1,7 +1,7 @@
 #include "report/models.hpp"
 
 #include "base/units.hpp"
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -69,7 +69,7 @@ std::string to_text(const std::vector<series_model>& models, const std::vector<d
     text += fmt::format("  {}\n", paint(content, shade, coloured));
   };
   for (const series_model& model : models) {
-    text += fmt::format("\n{}\n", paint(title(model.name), tone::good, coloured));
+    text += fmt::format("\n{}\n", paint(model.name.title(), tone::good, coloured));
     if (model.fit) {
       line(formula(model, emulated));
       line("held-out error: " + errors_text(model.held_out));

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cmath>
+#include <utility>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -23,11 +24,17 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
                      left % 60);
 }
 
-progress_bar::progress_bar(std::size_t total)
-    : total_(total), on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+progress_bar::progress_bar()
+    : on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+
+void progress_bar::advance() {
+  if (++done_ == total_) clear();
+}
 
 void progress_bar::draw() {
-  if (!on_terminal_ || since_start_.seconds() < 1 || since_drawn_.seconds() < 0.2) return;
+  if (done_ == total_ || !on_terminal_ || since_start_.seconds() < 1 ||
+      since_drawn_.seconds() < 0.2)
+    return;
   // The cursor goes back to the start, so that a kernel's printf overwrites the bar.
   write_all(STDERR_FILENO, progress_line(done_, total_, since_start_.seconds()) + "\x1B[K\r");
   since_drawn_ = {};

@@ -9,17 +9,18 @@ namespace cuvette::detail {
 /// A bar on standard error, if that is a terminal, once a run has lasted a second.
 class progress_bar {
  public:
-  explicit progress_bar(std::size_t total);
+  progress_bar();
   progress_bar(const progress_bar&) = delete;
   progress_bar& operator=(const progress_bar&) = delete;
   ~progress_bar() { clear(); }
 
-  void advance() { ++done_; }
+  void start(std::size_t total) { total_ = total; }
+  void advance();
   void draw();
   void clear();
 
  private:
-  std::size_t total_;
+  std::size_t total_ = 0;
   std::size_t done_ = 0;
   bool on_terminal_;
   bool visible_ = false;

@@ -12,7 +12,7 @@ namespace cuvette::detail {
 namespace {
 
 bool dropped(const case_record& record) {
-  return record.measured && record.measured->stopped_by == "dropped";
+  return record.measured && record.measured->was_dropped();
 }
 
 interval time_of(const case_record* record) { return record->time_ns.value_or(interval{}); }
@@ -38,8 +38,8 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
   std::map<std::string, std::size_t> indices;
   for (const case_record& record : all.cases) {
     if (!record.time_ns) continue;
-    const auto [entry, is_new] =
-        indices.try_emplace(record.experiment + ' ' + part(record.params, false), problems.size());
+    const auto [entry, is_new] = indices.try_emplace(
+        record.id.experiment + ' ' + part(record.id.params, false), problems.size());
     if (is_new) problems.emplace_back();
     problems[entry->second].push_back(&record);
   }
@@ -63,10 +63,10 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
       const case_record& record = *rivals[i];
       const bool sure = record.rankable() && !dropped(record);
       content.rows.push_back(
-          {record.experiment,
-           part(record.params, false),
-           record.variant,
-           part(record.params, true),
+          {record.id.experiment,
+           part(record.id.params, false),
+           record.id.variant,
+           part(record.id.params, true),
            status_cell(record.state),
            time_text(record),
            {sure ? spread_text(time_of(&record)) : "", tone::faint},

@@ -29,16 +29,15 @@ std::string prediction_text(const prediction_record& guess) {
 }
 
 std::string series_name(const case_record& record) {
-  return record.experiment + '/' + record.variant;
+  return record.id.experiment + '/' + record.id.variant;
 }
 
 }  // namespace
 
 std::string headline(const run_context& context) {
-  if (context.backend == "predicted")
-    return "Predicted for " + context.device.name + ", not measured";
+  if (context.predicted()) return "Predicted for " + context.device.name + ", not measured";
   std::vector<std::string> parts{context.emulated() ? "CPU emulation" : context.device.name};
-  const bool timed = context.command != "check" && context.command != "profile";
+  const bool timed = !context.made_by(run_mode::check) && !context.made_by(run_mode::profile);
   if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";
   if (!context.emulated() && timed) {
     if (context.device.peak_bandwidth > 0) {
@@ -55,10 +54,10 @@ std::string tally(const results& all) {
   for (const case_record& record : all.cases) ++counts[record.state];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  for (const auto& [state, count] : counts)
-    parts.push_back(fmt::format("{} {}", count, cuvette::to_string(state)));
-  if (all.context.backend == "predicted") {
-    for (std::string& part : parts) part = replace_all(part, "unchecked", "predicted");
+  for (const auto& [state, count] : counts) {
+    const bool predicted = all.context.predicted() && state == status::unchecked;
+    parts.push_back(
+        fmt::format("{} {}", count, predicted ? "predicted" : cuvette::to_string(state)));
   }
   return (parts.empty() ? "no cases" : join(parts, ", ")) + (all.complete ? "" : " (unfinished)");
 }
@@ -89,7 +88,7 @@ table_cell speedup_cell(const speedup& value) {
 
 table results_table(const results& all) {
   const run_context& context = all.context;
-  const bool predicted = context.backend == "predicted";
+  const bool predicted = context.predicted();
   const bool emulated = context.emulated();
   const auto with_prediction = std::ranges::find_if(
       all.cases, [](const case_record& each) { return each.predicted.has_value(); });
@@ -113,15 +112,15 @@ table results_table(const results& all) {
   const std::vector<std::optional<speedup>> speedups = speedups_over_baseline(all);
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
     const case_record& record = all.cases[i];
-    if (record.message == infeasible_message) continue;
+    if (record.skipped_because == skip_cause::infeasible) continue;
     const double bandwidth = emulated ? 0 : record.bandwidth();
     const double peak = context.device.peak_bandwidth;
     const std::optional<prediction_record>& guess = record.predicted;
     const std::optional<speedup>& gain = speedups[i];
     content.rows.push_back(
-        {record.experiment,
-         record.variant,
-         to_string(record.params),
+        {record.id.experiment,
+         record.id.variant,
+         to_string(record.id.params),
          predicted && record.time_ns ? table_cell() : status_cell(record.state),
          {time_text(record), emulated ? tone::faint : tone::plain},
          {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "",
@@ -156,7 +155,8 @@ table check_table(const results& all) {
   }
   table content{{{"experiment"}, {"variant"}, {"status"}, {"cases passed", align::right}}};
   for (const group& each : groups) {
-    content.rows.push_back({each.first->experiment, each.first->variant, status_cell(each.worst),
+    content.rows.push_back({each.first->id.experiment, each.first->id.variant,
+                            status_cell(each.worst),
                             each.ran > 0 ? fmt::format("{} of {}", each.passed, each.ran) : ""});
   }
   return content;
@@ -186,11 +186,11 @@ std::vector<table_cell> remarks(const results& all) {
     if (failed(record.state)) add(series_name(record) + kind, record, record.message, tone::bad);
     if (record.state == status::skipped)
       add(kind, record, "skipped: " + record.message, tone::faint);
-    for (const std::string& warning : record.warnings) add(warning, record, warning, tone::caution);
+    for (const warning& each : record.warnings) add(each.text, record, each.text, tone::caution);
     if (record.time_ns && !record.rankable()) {
       add("empty", record, "too short to tell from an empty kernel", tone::caution);
     }
-    if (record.predicted && all.context.backend == "predicted") {
+    if (record.predicted && all.context.predicted()) {
       std::string gist = record.predicted->advice;
       std::erase_if(gist, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
       add(series_name(record) + gist, record, record.predicted->advice, tone::plain);
@@ -200,7 +200,8 @@ std::vector<table_cell> remarks(const results& all) {
   lines.reserve(found.size());
   for (const remark& each : found) {
     const std::string more = each.others > 0 ? fmt::format(" (and {} more)", each.others) : "";
-    lines.emplace_back(fmt::format("{}{}: {}", title(*each.first), more, each.text), each.shade);
+    lines.emplace_back(fmt::format("{}{}: {}", each.first->id.title(), more, each.text),
+                       each.shade);
   }
   return lines;
 }

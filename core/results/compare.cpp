@@ -11,14 +11,14 @@
 namespace cuvette::detail {
 namespace {
 
-using case_index = std::unordered_map<std::string, const case_record*>;
+using case_index = std::unordered_map<case_id, const case_record*, case_id::hash>;
 
 void require_comparable(const run_context& a, const run_context& b,
                         const compare_options& options) {
-  if (a.backend != b.backend) {
+  if (a.backend_name() != b.backend_name()) {
     throw usage_error(fmt::format(
         "cannot compare a '{}' run with a '{}' run: only a GPU's own times tell a GPU's speed",
-        a.backend, b.backend));
+        a.backend_name(), b.backend_name()));
   }
   if (a.device.name != b.device.name && !options.across_devices) {
     throw usage_error(fmt::format(
@@ -33,8 +33,8 @@ void require_comparable(const run_context& a, const run_context& b,
 case_index index_cases(const results& all, const char* which) {
   case_index index(all.cases.size());
   for (const case_record& record : all.cases) {
-    if (!index.emplace(case_key(record), &record).second) {
-      throw usage_error(fmt::format("the {} file has {} twice", which, title(record)));
+    if (!index.emplace(record.id, &record).second) {
+      throw usage_error(fmt::format("the {} file has {} twice", which, record.id.title()));
     }
   }
   return index;
@@ -81,7 +81,7 @@ run_comparison compare(const results& before, const results& after,
   const case_index new_cases = index_cases(after, "new");
   run_comparison result;
   for (const case_record& record : after.cases) {
-    const auto found = old_cases.find(case_key(record));
+    const auto found = old_cases.find(record.id);
     if (found == old_cases.end()) {
       result.added.push_back(&record);
     } else {
@@ -89,7 +89,7 @@ run_comparison compare(const results& before, const results& after,
     }
   }
   for (const case_record& record : before.cases) {
-    if (!new_cases.contains(case_key(record))) result.removed.push_back(&record);
+    if (!new_cases.contains(record.id)) result.removed.push_back(&record);
   }
   return result;
 }

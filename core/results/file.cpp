@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "results/json.hpp"
+#include "results/record_json.hpp"
 
 namespace cuvette::detail {
 namespace {

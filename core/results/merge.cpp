@@ -48,7 +48,7 @@ std::string first_difference(const run_context& a, const run_context& b) {
     std::string first;
     std::string second;
   };
-  for (const aspect& each : {aspect{"backend", a.backend, b.backend},
+  for (const aspect& each : {aspect{"backend", a.backend_name(), b.backend_name()},
                              {"device", a.device.name, b.device.name},
                              {"command", a.command, b.command},
                              {"build", a.build, b.build},
@@ -70,7 +70,7 @@ merged_results merge(std::vector<named_results> parts, bool force) {
   merged.content.context.shard.reset();
   note_missing_shards(parts, merged);
 
-  std::unordered_set<std::string> seen;
+  std::unordered_set<case_id, case_id::hash> seen;
   for (named_results& part : parts) {
     const run_context& ours = first.content.context;
     const run_context& theirs = part.content.context;
@@ -80,7 +80,7 @@ merged_results merge(std::vector<named_results> parts, bool force) {
     }
     if (!difference.empty()) {
       const std::string pair = fmt::format("'{}' and '{}': {}", first.name, part.name, difference);
-      const bool mixable = ours.backend == theirs.backend;
+      const bool mixable = ours.backend_name() == theirs.backend_name();
       if (!force || !mixable) {
         throw usage_error(
             fmt::format("cannot merge {}{}", pair, mixable ? "; --force mixes them" : ""));
@@ -92,8 +92,8 @@ merged_results merge(std::vector<named_results> parts, bool force) {
     std::size_t repeats = 0;
     for (case_record& record : part.content.cases) {
       if (!difference.empty())
-        record.warnings.push_back("merged from a run in which " + difference);
-      if (seen.insert(case_key(record)).second) {
+        record.warnings.push_back({"merged from a run in which " + difference});
+      if (seen.insert(record.id).second) {
         merged.content.cases.push_back(std::move(record));
       } else {
         ++repeats;
@@ -107,10 +107,10 @@ merged_results merge(std::vector<named_results> parts, bool force) {
   // Shards take turns at the problems; this brings back the order of a run in one piece.
   std::map<std::string, std::size_t> ranks;
   for (const case_record& record : merged.content.cases)
-    ranks.try_emplace(record.experiment, ranks.size());
+    ranks.try_emplace(record.id.experiment, ranks.size());
   std::ranges::stable_sort(merged.content.cases, {}, [&](const case_record& record) {
-    return std::pair(ranks.at(record.experiment),
-                     as_number(find_axis(record.params, "n")).value_or(0));
+    return std::pair(ranks.at(record.id.experiment),
+                     as_number(find_axis(record.id.params, size_axis)).value_or(0));
   });
   merged.content.complete = merged.gaps.empty();
   return merged;

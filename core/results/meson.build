@@ -1,12 +1,12 @@
 results_library = static_library(
   'cuvette-results',
   'baselines.cpp',
+  'case_id.cpp',
   'compare.cpp',
   'file.cpp',
-  'json.cpp',
   'merge.cpp',
   'record.cpp',
   'record_json.cpp',
   'statistics.cpp',
-  kwargs: library_options + {'dependencies': [fmt, json, encodings]},
+  kwargs: library_options + {'dependencies': [fmt, json]},
 )

@@ -6,17 +6,15 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "device/identity.hpp"
+#include "device/target.hpp"
+#include "results/case_id.hpp"
 #include "results/launch_trace.hpp"
 
 // The content of a results file, which docs/files.md describes field by field.
 namespace cuvette::detail {
-
-using axis_value = std::variant<std::int64_t, double, std::string>;
-using axis_values = std::vector<std::pair<std::string, axis_value>>;
 
 struct interval {
   double median = 0;
@@ -38,6 +36,10 @@ struct measurement {
   std::string stopped_by;
   double seconds = 0;
   bool below_floor = false;  ///< it cannot be told from an empty kernel
+
+  /// The `stopped_by` of a case that lost a heat of tuning, and so has few samples.
+  static constexpr const char* dropped = "dropped";
+  bool was_dropped() const { return stopped_by == dropped; }
 };
 
 struct launch_record {
@@ -59,12 +61,21 @@ struct prediction_record {
   std::string advice;
 };
 
+enum class skip_cause : std::uint8_t { infeasible, needs_gpu, launches_nothing };
+
+enum class warning_kind : std::uint8_t { other, above_peak };
+
+/// A doubt that is no failure. A file keeps its text alone.
+struct warning {
+  std::string text;
+  warning_kind kind = warning_kind::other;
+};
+
 struct case_record {
-  std::string experiment;
-  std::string variant;
-  axis_values params;
+  case_id id;
   status state = status::ok;
   std::string message;
+  std::optional<skip_cause> skipped_because;
   std::optional<interval> time_ns;
   double bytes = 0;
   double flops = 0;
@@ -72,9 +83,11 @@ struct case_record {
   std::optional<speedup> over_baseline;
   std::optional<launch_record> launch;
   std::optional<prediction_record> predicted;
-  std::vector<std::string> warnings;
+  std::vector<warning> warnings;
   std::string device_uuid;
   std::vector<launch_trace> trace;  ///< on its way to a prediction, and never stored
+
+  void skip(skip_cause cause);
 
   /// Whether it has a time that may enter a ratio or a fit.
   bool rankable() const;
@@ -92,10 +105,14 @@ struct shard_record {
   std::string sweep;  ///< a digest of all shards' cases
 };
 
+enum class run_mode : std::uint8_t { run, check, tune, profile, predict };
+
+const char* to_string(run_mode mode);
+
 struct run_context {
-  std::string backend;
+  backend::target where = backend::target::gpu;
   device_record device;
-  std::string command;
+  std::string command;  ///< a `run_mode`, if this release wrote it
   std::string cache;
   std::uint64_t seed = 0;
   std::string driver;
@@ -107,7 +124,10 @@ struct run_context {
   std::string started;
   std::optional<shard_record> shard;
 
-  bool emulated() const { return backend == "cpu"; }
+  std::string backend_name() const { return backend::traits_of(where).backend; }
+  bool emulated() const { return backend::traits_of(where).emulated; }
+  bool predicted() const { return where == backend::target::model; }
+  bool made_by(run_mode mode) const { return command == to_string(mode); }
 };
 
 struct results {
@@ -116,26 +136,7 @@ struct results {
   bool complete = true;
 };
 
-/// The message of a case that an experiment's `feasible` ruled out.
-inline constexpr const char* infeasible_message = "ruled out by feasible()";
-
 const char* to_string(verdict value);
-std::string to_string(const axis_value& value);
-
-/// "n=2^20 tile=16".
-std::string to_string(const axis_values& values);
-
-const axis_value* find_axis(const axis_values& values, std::string_view name);
-axis_values without_axis(axis_values values, std::string_view name);
-std::optional<double> as_number(const axis_value* value);
-
-/// "copy/optimized n=2^20".
-std::string title(const case_record& record);
-
-/// Equal for the same case, whatever the order of its axes or the spelling of their numbers.
-std::string case_key(const case_record& record);
-
-/// Puts cases into the order of `keys`. Any others come first.
-void sort_like(std::vector<case_record>& cases, const std::vector<std::string>& keys);
+const char* to_string(skip_cause cause);
 
 }  // namespace cuvette::detail

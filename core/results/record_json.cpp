@@ -1,6 +1,25 @@
+#include "results/record_json.hpp"
+
 #include <limits>
 
-#include "results/json.hpp"
+namespace cuvette::detail::backend {
+
+template <class Fields>
+void fields(Fields& f, device_record& value) {
+  f("name", value.name);
+  f("uuid", value.uuid);
+  f("compute_capability", value.compute_capability);
+  f("multiprocessors", value.multiprocessors);
+  f("memory_bytes", value.memory_bytes);
+  f("l2_bytes", value.l2_bytes);
+  f("clock_ghz", value.clock_ghz);
+  f("peak_gb_per_s", value.peak_bandwidth);
+  f("threads_per_multiprocessor", value.resident_threads);
+  f("blocks_per_multiprocessor", value.resident_blocks);
+  f("shared_bytes_per_multiprocessor", value.resident_shared_bytes);
+}
+
+}  // namespace cuvette::detail::backend
 
 namespace cuvette::detail {
 
@@ -50,11 +69,12 @@ void fields(Fields& f, prediction_record& value) {
 
 template <class Fields>
 void fields(Fields& f, case_record& value) {
-  f.required("experiment", value.experiment);
-  f.required("variant", value.variant);
-  f("params", value.params);
+  f.required("experiment", value.id.experiment);
+  f.required("variant", value.id.variant);
+  f("params", value.id.params);
   f.required("status", value.state);
   f("message", value.message);
+  f("skipped_because", value.skipped_because);
   f("time_ns", value.time_ns);
   f("bytes", value.bytes);
   f("flops", value.flops);
@@ -67,21 +87,6 @@ void fields(Fields& f, case_record& value) {
 }
 
 template <class Fields>
-void fields(Fields& f, device_record& value) {
-  f("name", value.name);
-  f("uuid", value.uuid);
-  f("compute_capability", value.compute_capability);
-  f("multiprocessors", value.multiprocessors);
-  f("memory_bytes", value.memory_bytes);
-  f("l2_bytes", value.l2_bytes);
-  f("clock_ghz", value.clock_ghz);
-  f("peak_gb_per_s", value.peak_bandwidth);
-  f("threads_per_multiprocessor", value.resident_threads);
-  f("blocks_per_multiprocessor", value.resident_blocks);
-  f("shared_bytes_per_multiprocessor", value.resident_shared_bytes);
-}
-
-template <class Fields>
 void fields(Fields& f, shard_record& value) {
   f.required("index", value.index);
   f.required("count", value.count);
@@ -90,7 +95,7 @@ void fields(Fields& f, shard_record& value) {
 
 template <class Fields>
 void fields(Fields& f, run_context& value) {
-  f.required("backend", value.backend);
+  f.required("backend", value.where);
   f("device", value.device);
   f("command", value.command);
   f("cache", value.cache);
@@ -105,6 +110,10 @@ void fields(Fields& f, run_context& value) {
   f("shard", value.shard);
 }
 
+}  // namespace cuvette::detail
+
+// SPECIALIZATIONS
+namespace cuvette::detail {
 namespace {
 
 template <class Enum>
@@ -115,34 +124,64 @@ Enum named(const json& from, Enum last, const char* expected) {
   wrong_type(from, expected);
 }
 
+/// Release 0.1.0 stored this message, and no cause beside it.
+constexpr const char* first_infeasible_message = "ruled out by feasible()";
+
 }  // namespace
 
-json encode(status value) { return cuvette::to_string(value); }
-json encode(verdict value) { return to_string(value); }
-json encode(const device_record& device) { return encode<device_record>(device); }
-json encode(const run_context& context) { return encode<run_context>(context); }
+template <>
+json encode(const status& value) {
+  return to_string(value);
+}
+template <>
+void decode(const json& from, status& value) {
+  value = named(from, status::skipped, "a status");
+}
 
+template <>
+json encode(const verdict& value) {
+  return to_string(value);
+}
+template <>
+void decode(const json& from, verdict& value) {
+  value = named(from, verdict::slower, "a verdict");
+}
+
+template <>
+json encode(const skip_cause& value) {
+  return to_string(value);
+}
+template <>
+void decode(const json& from, skip_cause& value) {
+  value = named(from, skip_cause::launches_nothing, "a cause for skipping");
+}
+
+template <>
+json encode(const warning& value) {
+  return value.text;
+}
+template <>
+void decode(const json& from, warning& value) {
+  decode(from, value.text);
+}
+
+template <>
+json encode(const backend::target& value) {
+  return backend::traits_of(value).backend;
+}
+template <>
+void decode(const json& from, backend::target& value) {
+  const auto* found = std::ranges::find(backend::targets, decoded<std::string>(from),
+                                        &backend::target_traits::backend);
+  if (found == backend::targets.end()) wrong_type(from, "a backend");
+  value = found->which;
+}
+
+template <>
 json encode(const axis_value& value) {
   return std::visit([](const auto& each) { return json(each); }, value);
 }
-
-json encode(const axis_values& values) {
-  json object = json::object();
-  for (const auto& [name, value] : values) object[name] = encode(value);
-  return object;
-}
-
-json encode(const case_record& record) {
-  json object = encode<case_record>(record);
-  if (!record.time_ns) object["time_ns"] = nullptr;
-  return object;
-}
-
-void decode(const json& from, status& value) { value = named(from, status::skipped, "a status"); }
-void decode(const json& from, verdict& value) { value = named(from, verdict::slower, "a verdict"); }
-void decode(const json& from, device_record& device) { decode<device_record>(from, device); }
-void decode(const json& from, run_context& context) { decode<run_context>(from, context); }
-
+template <>
 void decode(const json& from, axis_value& value) {
   const bool too_large = from.is_number_unsigned() &&
                          from.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max();
@@ -159,6 +198,13 @@ void decode(const json& from, axis_value& value) {
   }
 }
 
+template <>
+json encode(const axis_values& values) {
+  json object = json::object();
+  for (const auto& [name, value] : values) object[name] = encode(value);
+  return object;
+}
+template <>
 void decode(const json& from, axis_values& values) {
   if (!from.is_object()) wrong_type(from, "an object");
   for (const auto& [name, value] : from.items()) {
@@ -166,11 +212,39 @@ void decode(const json& from, axis_values& values) {
   }
 }
 
-void decode(const json& from, case_record& record) {
-  decode<case_record>(from, record);
-  if (failed(record.state) || record.state == status::skipped) record.time_ns.reset();
-  if (!record.time_ns) return;
-  const interval& time = *record.time_ns;
+template <>
+json encode(const backend::device_record& value) {
+  return encode_fields(value);
+}
+template <>
+void decode(const json& from, backend::device_record& value) {
+  decode_fields(from, value);
+}
+
+template <>
+json encode(const run_context& value) {
+  return encode_fields(value);
+}
+template <>
+void decode(const json& from, run_context& value) {
+  decode_fields(from, value);
+}
+
+template <>
+json encode(const case_record& value) {
+  json object = encode_fields(value);
+  if (!value.time_ns) object["time_ns"] = nullptr;
+  return object;
+}
+template <>
+void decode(const json& from, case_record& value) {
+  decode_fields(from, value);
+  if (value.state == status::skipped && value.message == first_infeasible_message) {
+    value.skipped_because = skip_cause::infeasible;
+  }
+  if (failed(value.state) || value.state == status::skipped) value.time_ns.reset();
+  if (!value.time_ns) return;
+  const interval& time = *value.time_ns;
   if (time.low < 0 || time.low > time.median || time.median > time.high) {
     throw usage_error("\"time_ns\" must have 0 <= low <= median <= high");
   }

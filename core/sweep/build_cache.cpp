@@ -71,16 +71,17 @@ std::vector<std::string> build_arguments(const sources& from) {
 
 }  // namespace
 
-std::string cached_worker(const sources& from, flavor which) {
+std::string cached_worker(const sources& from, backend::target where) {
   const std::string script = fs::path(support_folder()) / "build-worker";
   const std::vector<std::string> arguments = build_arguments(from);
   // The script names its compilers, their versions and the GPU's architecture.
-  const captured toolchain = capture({.words = {script, "--identify", to_string(which)}});
+  const captured toolchain =
+      capture({.words = {script, "--identify", backend::traits_of(where).flavor}});
   if (toolchain.status != 0) throw usage_error("there is no compiler for experiment files");
   const std::string key = fmt::format("{}\n{}{}", script, toolchain.output, join(arguments, "\n"));
   const fs::path folder =
       cache_root() / fmt::format("{}-{}-{:x}", fs::path(from.files.front()).stem().string(),
-                                 to_string(which), hash_text(key));
+                                 backend::traits_of(where).flavor, hash_text(key));
 
   prepare_output(folder / "lock");
   const descriptor lock(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
@@ -101,13 +102,13 @@ std::string cached_worker(const sources& from, flavor which) {
   for (const std::string& file : from.files) own_files += fingerprint(file);
   const fs::path failed = folder / "failed";
   const usage_error no_build(fmt::format("the experiment did not compile for the {}",
-                                         which == flavor::gpu ? "GPU" : "CPU"));
+                                         where == backend::target::gpu ? "GPU" : "CPU"));
   if (from.optional && fs::exists(failed) && read_file(failed) == own_files)
     throw usage_error(no_build);
 
   fs::remove(stored);
   const auto start = fs::file_time_type::clock::now();
-  command build{.words = {script, to_string(which), folder},
+  command build{.words = {script, backend::traits_of(where).flavor, folder},
                 .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
   build.words.insert(build.words.end(), arguments.begin(), arguments.end());
   if (from.optional) build.silence();

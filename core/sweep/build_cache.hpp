@@ -6,6 +6,6 @@ namespace cuvette::detail {
 
 /// Builds a worker for experiment files, unless the cache has one whose sources, headers, flags,
 /// libraries and compilers are unchanged. Throws `usage_error` if they do not compile.
-std::string cached_worker(const sources& from, flavor which);
+std::string cached_worker(const sources& from, backend::target where);
 
 }  // namespace cuvette::detail

@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <map>
-#include <span>
+#include <utility>
 
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
@@ -17,13 +16,9 @@ namespace {
 /// One tool's pass over single-case jobs.
 class sanitizer_pass {
  public:
-  sanitizer_pass(const plan& sweep, worker_command wrapped, const std::string& tool,
-                 const dispatch_options& options, const dispatch_listener& listener)
-      : sweep_(sweep),
-        wrapped_(std::move(wrapped)),
-        tool_(tool),
-        options_(options),
-        listener_(listener) {
+  sanitizer_pass(worker_command wrapped, const std::string& tool, const dispatch_options& options,
+                 const dispatch_listener& listener)
+      : wrapped_(std::move(wrapped)), tool_(tool), options_(options), listener_(listener) {
     // Cuvette's own probing makes calls that fail on purpose; %p keeps a log for each worker.
     auto& words = wrapped_.start.words;
     words.insert(words.begin(), {find_compute_sanitizer().value_or("compute-sanitizer"), "--tool",
@@ -36,12 +31,11 @@ class sanitizer_pass {
   /// and only if something is reported are they halved until it is clear whose it is.
   void run(std::span<const job> jobs, std::vector<case_record>& records) {
     std::vector<case_record> found;
-    std::vector<station> stations(1);
-    stations[0].command = wrapped_;
-    dispatch(sweep_, {jobs.begin(), jobs.end()}, stations, options_,
-             {[&](case_record record) { found.push_back(std::move(record)); }, listener_.notice,
+    worker_slot slot{wrapped_};
+    dispatch(jobs, {&slot, 1}, options_,
+             {[&](case_record record) { found.push_back(std::move(record)); }, listener_.warning,
               listener_.tick});
-    if (stations[0].current) stations[0].current->quit();
+    slot.close();
 
     const std::string report = first_sanitizer_report(take_logs());
     if (!report.empty() && jobs.size() > 1) {
@@ -69,7 +63,6 @@ class sanitizer_pass {
     return text;
   }
 
-  const plan& sweep_;
   worker_command wrapped_;
   const std::string& tool_;
   const dispatch_options& options_;
@@ -78,13 +71,13 @@ class sanitizer_pass {
 };
 
 /// A case is reported when a tool fails it, or the last one passes it.
-void run_tools(const plan& sweep, std::vector<job> jobs, const worker_command& plain,
+void run_tools(std::vector<job> jobs, const worker_command& plain,
                const std::vector<std::string>& tools, const dispatch_options& options,
                const dispatch_listener& listener) {
   for (const std::string& tool : tools) {
     if (jobs.empty()) return;
     std::vector<case_record> records;  // in the order of the jobs
-    sanitizer_pass(sweep, plain, tool, options, listener).run(jobs, records);
+    sanitizer_pass(plain, tool, options, listener).run(jobs, records);
     std::vector<job> passed;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       if (failed(records.at(i).state) || &tool == &tools.back()) {
@@ -123,20 +116,20 @@ std::string first_sanitizer_report(const std::string& log) {
   return join(lines, " ");
 }
 
-void dispatch_under_sanitizer(const plan& sweep, const worker_command& plain,
+void dispatch_under_sanitizer(std::span<const job> jobs, const worker_command& plain,
                               const std::vector<std::string>& tools,
                               const dispatch_options& options, const dispatch_listener& listener) {
   // A tool takes seconds to start, and an interruption loses the batch at hand.
   constexpr std::size_t batch_size = 64;
   std::vector<job> batch;
-  for (const job& work : sweep.jobs()) {
-    for (const case_request& each : work.cases) {
-      batch.push_back({work.experiment, work.params, {each}});
+  for (const job& work : jobs) {
+    for (const case_id& id : work) {
+      batch.push_back({id});
       if (batch.size() < batch_size) continue;
-      run_tools(sweep, std::exchange(batch, {}), plain, tools, options, listener);
+      run_tools(std::exchange(batch, {}), plain, tools, options, listener);
     }
   }
-  run_tools(sweep, std::move(batch), plain, tools, options, listener);
+  run_tools(std::move(batch), plain, tools, options, listener);
 }
 
 }  // namespace cuvette::detail

@@ -7,8 +7,8 @@ namespace cuvette::detail {
 /// The path of NVIDIA's compute-sanitizer, if it is installed.
 std::optional<std::string> find_compute_sanitizer();
 
-/// Runs the plan under each of compute-sanitizer's `tools`. A report makes a case wrong.
-void dispatch_under_sanitizer(const plan& sweep, const worker_command& plain,
+/// Runs jobs under each of compute-sanitizer's `tools`. A report makes a case wrong.
+void dispatch_under_sanitizer(std::span<const job> jobs, const worker_command& plain,
                               const std::vector<std::string>& tools,
                               const dispatch_options& options, const dispatch_listener& listener);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
@@ -12,17 +13,16 @@
 namespace cuvette::detail {
 namespace {
 
-/// Follows one station through its jobs.
+/// Follows one slot through its jobs.
 class supervisor {
  public:
-  supervisor(const plan& sweep, station& place, const dispatch_options& options,
-             const dispatch_listener& listener)
-      : sweep_(sweep), place_(place), options_(options), listener_(listener) {}
+  supervisor(worker_slot& slot, const dispatch_options& options, const dispatch_listener& listener)
+      : slot_(slot), options_(options), listener_(listener) {}
 
   bool busy() const { return work_.has_value(); }
-  int descriptor() const { return busy() ? place_.current->link().get() : -1; }
+  int descriptor() const { return busy() ? slot_.current->link().get() : -1; }
 
-  /// What is left of a failed job stays at its station, with the rest of its problem.
+  /// What is left of a failed job stays at its slot, with the rest of its problem.
   void resume_leftovers() {
     if (busy() || leftovers_.empty()) return;
     start(leftovers_.front());
@@ -30,23 +30,20 @@ class supervisor {
   }
 
   void start(const job& work) {
-    if (!place_.current) {
-      place_.current = std::make_unique<worker>(place_.command);
-      place_.current->ask(message_kind::context);  // opening the device is not a case's time
-    }
+    if (!slot_.current) slot_.start();  // opening the device is not a case's time
     work_ = work;
-    finished_.assign(work.cases.size(), false);
-    begin({}, "start-up");
-    place_.current->link().send({.kind = message_kind::job, .work = work, .options = options_.job});
+    finished_.assign(work.size(), false);
+    begin({});
+    slot_.current->link().send(job_request{work, options_.job});
   }
 
   void read() {
-    if (!place_.current->link().receive()) {
+    if (!slot_.current->link().receive()) {
       throw_if_interrupted();
-      fail(status::crashed, place_.current->cause_of_death());
+      fail(status::crashed, slot_.current->cause_of_death());
     }
     while (busy()) {
-      std::optional<message> news = place_.current->link().next();
+      std::optional<message> news = slot_.current->link().next();
       if (!news) return;
       handle(*news);
     }
@@ -59,71 +56,80 @@ class supervisor {
   }
 
  private:
-  void begin(std::vector<std::size_t> suspects, std::string step) {
-    suspects_ = std::move(suspects);
-    step_ = std::move(step);
+  void begin(step_begun step) {
+    latest_ = std::move(step);
     since_step_ = {};
   }
 
   void handle(message& news) {
-    if (news.kind == message_kind::begin) {
-      begin(std::move(news.cases), std::move(news.text));
-    } else if (news.kind == message_kind::result && news.record) {
-      finished_.at(news.cases.at(0)) = true;
-      listener_.result(std::move(*news.record));
-    } else if (news.kind == message_kind::failure) {
-      fail(news.state, news.text);
+    if (auto* step = std::get_if<step_begun>(&news)) {
+      begin(std::move(*step));
+    } else if (auto* ended = std::get_if<case_finished>(&news)) {
+      finished_.at(ended->index) = true;
+      listener_.result(std::move(ended->record));
+    } else if (const auto* failure = std::get_if<worker_failed>(&news)) {
+      fail(failure->state, failure->cause);
     } else {
       work_.reset();
     }
   }
 
   void fail(status state, const std::string& cause) {
-    place_.current.reset();
+    slot_.current.reset();
     const job work = std::exchange(work_, std::nullopt).value_or(job{});
-    std::erase_if(suspects_, [&](std::size_t i) { return i >= finished_.size() || finished_[i]; });
-    const bool culprit_unknown = step_ == timing_step && suspects_.size() > 1;
+    std::vector<std::size_t>& suspects = latest_.suspects;
+    std::erase_if(suspects, [&](std::size_t i) { return i >= finished_.size() || finished_[i]; });
+    const bool culprit_unknown = latest_.step == job_step::timing && suspects.size() > 1;
     if (culprit_unknown) {
-      listener_.notice(fmt::format(
+      listener_.warning(fmt::format(
           "a variant of {} failed while all were timed in turns ({}); timing each alone",
-          work.experiment, cause));
+          work.front().experiment, cause));
     }
     std::vector<job> retries;
-    for (std::size_t i = 0; i < work.cases.size(); ++i) {
+    for (std::size_t i = 0; i < work.size(); ++i) {
       if (finished_[i]) continue;
-      const bool suspect = suspects_.empty() || std::ranges::find(suspects_, i) != suspects_.end();
+      const bool suspect = suspects.empty() || std::ranges::find(suspects, i) != suspects.end();
       if (suspect && !culprit_unknown) {
-        case_record record = sweep_.blank(work, i);
+        case_record record;
+        record.id = work[i];
         record.state = state;
-        record.message = fmt::format("in {}: {}", step_, cause);
+        record.message = fmt::format("in {}: {}", to_string(latest_.step), cause);
         listener_.result(std::move(record));
         continue;
       }
-      if (culprit_unknown || retries.empty()) retries.push_back({work.experiment, work.params, {}});
-      retries.back().cases.push_back(work.cases[i]);
+      if (culprit_unknown || retries.empty()) retries.emplace_back();
+      retries.back().push_back(work[i]);
     }
     leftovers_.insert(leftovers_.begin(), retries.begin(), retries.end());
   }
 
-  const plan& sweep_;
-  station& place_;
+  worker_slot& slot_;
   const dispatch_options& options_;
   const dispatch_listener& listener_;
   std::deque<job> leftovers_;
   std::optional<job> work_;
   std::vector<bool> finished_;
-  std::vector<std::size_t> suspects_;
-  std::string step_;
+  step_begun latest_;
   stopwatch since_step_;
 };
 
 }  // namespace
 
-void dispatch(const plan& sweep, const std::vector<job>& jobs, std::vector<station>& stations,
+run_context worker_slot::start() {
+  current = std::make_unique<worker_process>(command);
+  return current->open_device();
+}
+
+void worker_slot::close() {
+  if (current) current->quit();
+  current.reset();
+}
+
+void dispatch(std::span<const job> jobs, std::span<worker_slot> slots,
               const dispatch_options& options, const dispatch_listener& listener) {
   std::vector<supervisor> supervisors;
-  supervisors.reserve(stations.size());
-  for (station& place : stations) supervisors.emplace_back(sweep, place, options, listener);
+  supervisors.reserve(slots.size());
+  for (worker_slot& slot : slots) supervisors.emplace_back(slot, options, listener);
 
   for (auto next = jobs.begin();;) {
     throw_if_interrupted();

@@ -16,11 +16,6 @@
 namespace cuvette::detail {
 namespace fs = std::filesystem;
 
-const char* to_string(flavor value) {
-  constexpr std::array names{"cpu", "check", "gpu"};
-  return names.at(static_cast<std::size_t>(value));
-}
-
 std::string support_folder() {
   // Relative to the running program, so that a build tree or an installation can be moved.
   const fs::path here = program_folder();
@@ -35,10 +30,11 @@ std::string support_folder() {
 
 bool has_gpu_support() { return config::has_gpu; }
 
-std::string worker_program(const sources& from, flavor which) {
-  if (!from.files.empty()) return cached_worker(from, which);
+std::string worker_program(const sources& from, backend::target where) {
+  if (!from.files.empty()) return cached_worker(from, where);
   const std::string suite = from.suite.empty() ? environment("CUVETTE_SUITE") : from.suite;
-  const std::string name = fmt::format("{}-{}", suite.empty() ? "worker" : suite, to_string(which));
+  const std::string name =
+      fmt::format("{}-{}", suite.empty() ? "worker" : suite, backend::traits_of(where).flavor);
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
     command build{.words = {builder, "apps/" + name},

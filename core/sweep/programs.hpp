@@ -1,15 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "device/target.hpp"
+
 namespace cuvette::detail {
-
-/// The three builds of an experiment, which never share a program.
-enum class flavor : std::uint8_t { cpu, check, gpu };
-
-const char* to_string(flavor value);
 
 /// Experiment files to build on demand. With none, the experiments built with Cuvette are meant.
 struct sources {
@@ -27,6 +23,6 @@ std::string support_folder();
 bool has_gpu_support();
 
 /// The path of a worker program, which is built first if need be.
-std::string worker_program(const sources& from, flavor which);
+std::string worker_program(const sources& from, backend::target where);
 
 }  // namespace cuvette::detail

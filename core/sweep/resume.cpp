@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include <filesystem>
+#include <unordered_set>
 
 #include "base/text.hpp"
 #include "results/file.hpp"
@@ -10,7 +11,7 @@
 
 namespace cuvette::detail {
 
-void resume(const std::string& path, results& current, plan& sweep) {
+void resume(const std::string& path, results& current, plan& remaining) {
   if (path.empty() || is_stream(path)) throw usage_error("--resume needs --json with a file");
   if (!std::filesystem::exists(path)) return;
   results earlier = recover_results(path);
@@ -25,9 +26,9 @@ void resume(const std::string& path, results& current, plan& sweep) {
   if (!difference.empty()) {
     throw usage_error(fmt::format("cannot resume '{}': {}", path, difference));
   }
-  std::set<std::string> finished;
-  for (const case_record& record : earlier.cases) finished.insert(case_key(record));
-  sweep.remove_cases(finished);
+  std::unordered_set<case_id, case_id::hash> finished;
+  for (const case_record& record : earlier.cases) finished.insert(record.id);
+  remaining.keep_cases([&](const case_id& id) { return !finished.contains(id); });
   current.cases = std::move(earlier.cases);
   current.context.started = earlier.context.started;
 }

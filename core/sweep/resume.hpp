@@ -6,6 +6,6 @@ namespace cuvette::detail {
 
 /// Takes over the finished cases of an earlier run at `path`, if there is one, and removes them
 /// from the plan. Throws `usage_error` if that run used another build, device or method.
-void resume(const std::string& path, results& current, plan& sweep);
+void resume(const std::string& path, results& current, plan& remaining);
 
 }  // namespace cuvette::detail

@@ -2,33 +2,30 @@
 #include <cuvette/run_case.hpp>
 
 #include "base/text.hpp"
-#include "sweep/worker_pool.hpp"
+#include "sweep/run_plan.hpp"
 
 namespace cuvette {
 
 case_result run_case(const case_options& options) {
   using namespace detail;
-  laboratory lab({.backend = options.on_gpu ? backend_choice::gpu : backend_choice::cpu,
-                  .instrumented = true,
-                  .output = worker_output::to_stderr});
-  // Planned as a run, which takes one value for each axis, and at the small default size.
-  const plan sweep(lab.catalog, {{options.experiment + '/' + options.variant}, options.axes},
-                   job_mode::run, true);
-  if (sweep.case_count() != 1) {
+  worker_pool workers({.where = options.on_gpu ? backend::target::gpu : backend::target::cpu,
+                       .output = worker_output::to_stderr},
+                      run_mode::check);
+  // Planned as a run, which takes one value for each axis.
+  const plan one(workers.catalog, {{options.experiment + '/' + options.variant}, options.axes},
+                 run_mode::run, default_size::small);
+  if (one.case_count() != 1) {
     throw usage_error(fmt::format(
         "run_case needs one case, but these options name {}; give each axis and constant one value",
-        sweep.case_count()));
+        one.case_count()));
   }
-  case_result result{};
-  dispatch(sweep, sweep.jobs(), lab.stations,
-           {.job = {.mode = job_mode::check, .seed = options.seed}},
-           {[&](const case_record& record) { result = {record.state, record.message}; }});
-  lab.close();
-  return result;
+  const plan_options checking{.dispatch = {.job = {.mode = run_mode::check, .seed = options.seed}}};
+  const case_record record = run_plan(workers, one, checking).whole().cases.front();
+  return {record.state, record.message};
 }
 
 bool gpu_available() {
-  static const bool available = !detail::laboratory({.instrumented = true}).context.emulated();
+  static const bool available = detail::lack_of_gpu().empty();
   return available;
 }
 

@@ -11,6 +11,7 @@
 #include "cases/numbers.hpp"
 #include "config.hpp"
 #include "device/host_memory.hpp"
+#include "device/no_device.hpp"
 
 namespace cuvette::detail {
 namespace {
@@ -34,35 +35,50 @@ std::string current_time() {
   return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &utc)};
 }
 
-run_context open(station& place) {
-  place.current = std::make_unique<worker>(place.command);
-  return place.current->ask(message_kind::context).context.value_or(run_context{});
+worker_command command_for(const pool_options& options, backend::target where) {
+  return {{.words = {worker_program(options.experiments, where)}}, options.output};
 }
 
-void open_gpus(laboratory& lab, const worker_command& base, const std::string& devices) {
+void open_gpus(worker_pool& pool) {
+  const worker_command plain = command_for(pool.origin, backend::target::gpu);
+  const std::string& devices = pool.origin.devices;
   if (devices.empty()) {
-    lab.context = open(lab.stations.emplace_back(station{base, nullptr}));
+    pool.context = pool.slots.emplace_back(plain).start();
     return;
   }
   for (const std::string& mask : device_masks(devices, std::getenv("CUDA_VISIBLE_DEVICES"))) {
-    station place{base, nullptr};
-    place.command.start.environment.push_back("CUDA_VISIBLE_DEVICES=" + mask);
+    worker_slot slot{plain};
+    slot.command.start.environment.push_back("CUDA_VISIBLE_DEVICES=" + mask);
     run_context context;
     try {
-      context = open(place);
+      context = slot.start();
     } catch (const error& cause) {
-      const bool past_the_last = std::string_view(cause.what()).ends_with("(cudaErrorNoDevice)");
-      if (devices == "all" && past_the_last && !lab.stations.empty()) return;
+      const bool absent = dynamic_cast<const backend::no_device_error*>(&cause) != nullptr;
+      if (devices == "all" && absent && !pool.slots.empty()) return;
       throw usage_error(fmt::format("device {}: {}", mask, cause.what()));
     }
-    if (lab.stations.empty()) lab.context = context;
-    if (context.device.name != lab.context.device.name) {
+    if (pool.slots.empty()) pool.context = context;
+    if (context.device.name != pool.context.device.name) {
       throw usage_error(
           fmt::format("one sweep needs GPUs of one model, but these include a {} and a {}",
-                      lab.context.device.name, context.device.name));
+                      pool.context.device.name, context.device.name));
     }
-    lab.stations.push_back(std::move(place));
+    pool.slots.push_back(std::move(slot));
   }
+}
+
+/// Returns why none could be opened, or nothing.
+std::string try_gpus(worker_pool& pool) {
+  std::string reason = obvious_lack_of_gpu();
+  try {
+    if (reason.empty()) open_gpus(pool);
+  } catch (const usage_error&) {
+    throw;
+  } catch (const error& cause) {
+    reason = cause.what();
+    pool.slots.clear();
+  }
+  return reason;
 }
 
 }  // namespace
@@ -90,43 +106,43 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
   return masks;
 }
 
-laboratory::laboratory(const laboratory_options& options) {
-  const auto command_for = [&](flavor which) {
-    return worker_command{{.words = {worker_program(options.experiments, which)}}, options.output};
-  };
-  if (options.backend == backend_choice::cpu && !options.devices.empty()) {
+worker_pool::worker_pool(pool_options options, run_mode mode) : origin(std::move(options)) {
+  const bool on_cpu = origin.where == backend::target::cpu;
+  if (on_cpu && !origin.devices.empty()) {
     throw usage_error("--devices chooses GPUs, so it cannot go with --backend cpu");
   }
-  if (options.backend != backend_choice::cpu) {
-    why_no_gpu = obvious_lack_of_gpu();
-    try {
-      if (why_no_gpu.empty()) open_gpus(*this, command_for(flavor::gpu), options.devices);
-    } catch (const usage_error&) {
-      throw;
-    } catch (const error& cause) {
-      why_no_gpu = cause.what();
-      stations.clear();
-    }
-    if (stations.empty() && (options.backend == backend_choice::gpu || !options.devices.empty())) {
-      throw usage_error("no GPU can be used: " + why_no_gpu);
-    }
+  if (!on_cpu) why_no_gpu = try_gpus(*this);
+  if (!on_cpu && slots.empty() && (origin.where || !origin.devices.empty())) {
+    throw usage_error("no GPU can be used: " + why_no_gpu);
   }
-  if (stations.empty()) {
-    const flavor which = options.instrumented ? flavor::check : flavor::cpu;
-    context = open(stations.emplace_back(station{command_for(which), nullptr}));
+  if (slots.empty()) {
+    const bool watched = mode == run_mode::check || mode == run_mode::predict;
+    const auto where = watched ? backend::target::cpu_checked : backend::target::cpu;
+    context = slots.emplace_back(command_for(origin, where)).start();
   }
-  catalog = stations.front().current->ask(message_kind::catalog).catalog;
-  const std::string program = read_file(stations.front().command.start.words.front());
+  catalog = slots.front().current->catalog();
+  const std::string program = read_file(slots.front().command.start.words.front());
   context.build = fmt::format("{:x}", backend::host_checksum(program.data(), program.size()));
   context.cuvette = config::version;
   context.started = current_time();
 }
 
-void laboratory::close() {
-  for (station& place : stations) {
-    if (place.current) place.current->quit();
-    place.current.reset();
+void worker_pool::close() {
+  for (worker_slot& slot : slots) slot.close();
+}
+
+std::string lack_of_gpu() {
+  std::string reason = obvious_lack_of_gpu();
+  try {
+    if (reason.empty()) worker_slot{command_for({}, backend::target::gpu)}.start();
+  } catch (const backend::no_device_error& cause) {
+    reason = cause.what();
   }
+  return reason;
+}
+
+std::vector<experiment_info> read_catalog(const pool_options& options) {
+  return worker_process(command_for(options, backend::target::cpu)).catalog();
 }
 
 }  // namespace cuvette::detail

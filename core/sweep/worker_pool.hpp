@@ -5,29 +5,34 @@
 
 namespace cuvette::detail {
 
-enum class backend_choice : std::uint8_t { automatic, gpu, cpu };
-
-struct laboratory_options {
+struct pool_options {
   sources experiments{};
-  backend_choice backend = backend_choice::automatic;
-  bool instrumented = false;  ///< on the CPU, the build whose accesses are watched
-  std::string devices{};      ///< "0,2" or "all", among those that CUDA_VISIBLE_DEVICES leaves
+  std::optional<backend::target> where{};  ///< without one, the GPU if there is one, else the CPU
+  std::string devices{};  ///< "0,2" or "all", among those that CUDA_VISIBLE_DEVICES leaves
   worker_output output = worker_output::inherited;
 };
 
-/// A backend that has been chosen, with a worker ready on each of its devices.
-struct laboratory {
-  /// Throws `usage_error` if a GPU was demanded and none can be used.
-  explicit laboratory(const laboratory_options& options);
+/// A target that has been chosen, with a worker ready on each of its devices.
+struct worker_pool {
+  /// `mode` decides which build of a worker it takes. Throws `usage_error` if a GPU was demanded
+  /// and none can be used.
+  worker_pool(pool_options options, run_mode mode);
 
-  /// Lets the workers exit in good order.
   void close();
 
-  std::vector<station> stations;
+  pool_options origin;
+  std::vector<worker_slot> slots;
   std::vector<experiment_info> catalog;
   run_context context;
-  std::string why_no_gpu;  ///< if `automatic` fell back to the CPU
+  std::string why_no_gpu;  ///< if it fell back to the CPU
 };
+
+/// Why this machine has no GPU to use; empty if it has one. A GPU or a worker that fails is no such
+/// reason, and is thrown.
+std::string lack_of_gpu();
+
+/// The experiments of some sources, found without opening a device.
+std::vector<experiment_info> read_catalog(const pool_options& options);
 
 /// The values of CUDA_VISIBLE_DEVICES that give a worker each of `devices`. `visible` is that
 /// variable's own value, if it is set. For "all", there may be more values than devices.

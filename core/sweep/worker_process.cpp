@@ -11,6 +11,7 @@
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "device/no_device.hpp"
 #include "sweep/interruption.hpp"
 
 namespace cuvette::detail {
@@ -54,12 +55,12 @@ const char* meaning(int signal) {
 
 }  // namespace
 
-worker::worker(const worker_command& how) : worker(how, make_sockets()) {}
+worker_process::worker_process(const worker_command& how) : worker_process(how, make_sockets()) {}
 
-worker::worker(const worker_command& how, std::pair<descriptor, descriptor> sockets)
+worker_process::worker_process(const worker_command& how, std::pair<descriptor, descriptor> sockets)
     : link_(std::move(sockets.first)), process_(connected(how, sockets.second.get())) {}
 
-bool worker::wait_for_bytes(double seconds) {
+bool worker_process::wait_for_bytes(double seconds) {
   pollfd readable{.fd = link_.get(), .events = POLLIN, .revents = 0};
   for (const stopwatch watch; watch.seconds() < seconds;) {
     throw_if_interrupted();
@@ -68,25 +69,35 @@ bool worker::wait_for_bytes(double seconds) {
   return false;
 }
 
-message worker::ask(message_kind request) {
-  link_.send({.kind = request});
+template <class Reply>
+Reply worker_process::ask(const message& request) {
+  link_.send(request);
   do {
-    if (std::optional<message> answer = link_.next()) {
-      if (answer->kind == message_kind::failure) throw error(answer->text);
-      return std::move(*answer);
+    std::optional<message> answer = link_.next();
+    if (!answer) continue;
+    if (const auto* failure = std::get_if<worker_failed>(&*answer)) {
+      if (failure->has_no_device) throw backend::no_device_error(failure->cause, 0);
+      throw error(failure->cause);
     }
+    return std::get<Reply>(std::move(*answer));
   } while (wait_for_bytes(patience_seconds));
   throw error("the worker did not start: " + cause_of_death());
 }
 
-void worker::quit() {
-  link_.send({.kind = message_kind::quit});
+std::vector<experiment_info> worker_process::catalog() {
+  return ask<catalog_reply>(catalog_request{}).experiments;
+}
+
+run_context worker_process::open_device() { return ask<context_reply>(context_request{}).context; }
+
+void worker_process::quit() {
+  link_.send(quit_request{});
   while (wait_for_bytes(patience_seconds)) {
   }
   cause_of_death();
 }
 
-std::string worker::cause_of_death() {
+std::string worker_process::cause_of_death() {
   constexpr double grace_seconds = 10;
   const std::optional<int> ended = process_.wait_for(grace_seconds);
   if (!ended) return "it stopped answering";

@@ -18,14 +18,16 @@ struct worker_command {
 };
 
 /// The command's handle on a worker process, which dies with it.
-class worker {
+class worker_process {
  public:
-  explicit worker(const worker_command& how);
+  explicit worker_process(const worker_command& how);
 
   channel& link() { return link_; }
 
-  /// Sends a request and waits for its answer. Throws `error` if the worker fails instead.
-  message ask(message_kind request);
+  /// These wait for the answer. If the worker fails instead they throw `error`, or
+  /// `no_device_error` if it found no GPU.
+  std::vector<experiment_info> catalog();
+  run_context open_device();
 
   /// Lets it exit by itself, so that a profiler or sanitizer around it can finish its report.
   void quit();
@@ -34,7 +36,10 @@ class worker {
   std::string cause_of_death();
 
  private:
-  worker(const worker_command& how, std::pair<descriptor, descriptor> sockets);
+  worker_process(const worker_command& how, std::pair<descriptor, descriptor> sockets);
+
+  template <class Reply>
+  Reply ask(const message& request);
 
   /// Returns false if the socket has closed or nothing came in time.
   bool wait_for_bytes(double seconds);

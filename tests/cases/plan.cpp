@@ -2,6 +2,8 @@
 
 #include <cuvette/error.hpp>
 
+#include <set>
+
 #include "support/errors.hpp"
 #include "sweep/compute_sanitizer.hpp"
 #include "sweep/worker_pool.hpp"
@@ -22,7 +24,18 @@ plan plan_for(const words& patterns, const words& axes = {}) {
         .axes = {{.name = "n", .initial = 64, .least = 1, .most = 1 << 30}},
         .variants = {{"baseline", {}, false, true}, {"fixed", {}, false, false}}};
   };
-  return {{experiment("copy"), experiment("scan")}, {patterns, axes}, job_mode::run, false};
+  return {{experiment("copy"), experiment("scan")},
+          {patterns, axes},
+          run_mode::run,
+          default_size::full};
+}
+
+words titles(const plan& chosen) {
+  words all;
+  for (const job& work : chosen.jobs()) {
+    for (const case_id& id : work) all.push_back(id.title());
+  }
+  return all;
 }
 
 }  // namespace
@@ -47,14 +60,14 @@ TEST_CASE("what names nothing is refused") {
 
 TEST_CASE("shards split a sweep exactly, and keep a problem's variants together") {
   const plan whole = plan_for({"*"}, {"n=[1:17]"});
-  const words all = whole.keys();
+  const words all = titles(whole);
   for (const std::size_t count : {1, 3, 7, 50}) {
     std::multiset<std::string> seen;
     for (std::size_t index = 1; index <= count; ++index) {
       plan part = whole;
       part.keep_shard(index, count);
-      for (const job& work : part.jobs()) CHECK(work.cases.size() == 2);
-      for (const std::string& key : part.keys()) seen.insert(key);
+      for (const job& work : part.jobs()) CHECK(work.size() == 2);
+      for (const std::string& title : titles(part)) seen.insert(title);
     }
     CHECK(seen == std::multiset(all.begin(), all.end()));
   }

@@ -24,7 +24,7 @@ experiment_tests = executable(
   '../support/check_experiment.cpp',
   experiment_cases,
   cpp_args: get_option('experiment_flags'),
-  link_with: [sweep_library, cases_library, device_library, results_library, base_library],
+  link_with: [sweep_library, model_library, cases_library, device_library, results_library, base_library],
   dependencies: doctest_with_main,
   kwargs: test_options,
 )

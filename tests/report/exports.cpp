@@ -37,7 +37,7 @@ TEST_CASE("the table shows rates and speed-ups for a GPU, and none for emulation
   for (const char* part : {"4.000 µs", "2097", "50%", "2.00× ", "faster", "wrong"})
     check_mentions(on_gpu, part);
 
-  all.context.backend = "cpu";
+  all.context.where = backend::target::cpu;
   const std::string emulated = results_table(all).to_text(false);
   for (const char* part : {"GB/s", "peak", "×"}) CHECK(emulated.find(part) == std::string::npos);
   CHECK(to_benchmark_json(all).find("bytes_per_second") == std::string::npos);

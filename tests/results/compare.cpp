@@ -18,8 +18,8 @@ TEST_CASE("cases are matched in any order, and judged by intervals and threshold
   CHECK(found.count(change::slower) == 1);
   CHECK(found.count(change::same) == 1);
   CHECK(found.count(change::faster) == 1);
-  CHECK(found.removed.at(0)->variant == "gone");
-  CHECK(found.added.at(0)->variant == "new");
+  CHECK(found.removed.at(0)->id.variant == "gone");
+  CHECK(found.added.at(0)->id.variant == "new");
   CHECK(found.regressed());
   CHECK_FALSE(compare(before, after, {.threshold = 0.05}).regressed());
 
@@ -44,7 +44,7 @@ TEST_CASE("another card compares, another model needs the flag, and the CPU neve
   after.context.device.name = "another model";
   check_mentions(thrown<usage_error>([&] { compare(before, after, {}); }), "--across-devices");
   CHECK(compare(before, after, {.across_devices = true}).common.size() == 1);
-  after.context.backend = "cpu";
+  after.context.where = backend::target::cpu;
   check_mentions(thrown<usage_error>([&] { compare(before, after, {.across_devices = true}); }),
                  "cannot compare");
 }

@@ -43,7 +43,7 @@ TEST_CASE("a file with only the fixed fields opens, however it was saved") {
         replace_all(minimal, R"("message")", R"("later": {"a": [1]}, "message")")}) {
     const results all = read_text(text);
     REQUIRE(all.cases.size() == 1);
-    CHECK(case_key(all.cases[0]) == case_key(read_text(minimal).cases[0]));
+    CHECK(all.cases[0].id == read_text(minimal).cases[0].id);
     CHECK(all.cases[0].time_ns.value_or(interval{}).high == 3430);
   }
 }

@@ -4,28 +4,25 @@
 
 #include <algorithm>
 
-#include "sweep/worker_pool.hpp"
+#include "sweep/run_plan.hpp"
 
 void check_experiment(const std::string& stem, bool on_gpu) {
   using namespace cuvette::detail;
-  laboratory lab({.backend = on_gpu ? backend_choice::automatic : backend_choice::cpu,
-                  .instrumented = true,
-                  .output = worker_output::to_stderr});
-  if (on_gpu && lab.context.emulated()) {
-    MESSAGE("skipped: ", lab.why_no_gpu);
+  if (const std::string reason = on_gpu ? lack_of_gpu() : ""; !reason.empty()) {
+    MESSAGE("skipped: ", reason);
     return;
   }
-  const auto experiment = std::ranges::find(lab.catalog, stem, &experiment_info::stem);
-  REQUIRE(experiment != lab.catalog.end());
-  const plan sweep({*experiment}, {{"*"}, {}}, job_mode::check, !on_gpu);
-  std::vector<case_record> records;
-  dispatch(sweep, sweep.jobs(), lab.stations, {.job = {.mode = job_mode::check}},
-           {[&](const case_record& record) { records.push_back(record); }});
-  lab.close();
+  const backend::target where = on_gpu ? backend::target::gpu : backend::target::cpu;
+  worker_pool workers({.where = where, .output = worker_output::to_stderr}, run_mode::check);
+  const auto experiment = std::ranges::find(workers.catalog, stem, &experiment_info::stem);
+  REQUIRE(experiment != workers.catalog.end());
+  const plan awkward({*experiment}, {{"*"}, {}}, run_mode::check, default_size_on(where));
+  const std::vector<case_record> records =
+      run_plan(workers, awkward, {.dispatch = {.job = {.mode = run_mode::check}}}).whole().cases;
 
-  REQUIRE(records.size() == sweep.case_count());
+  REQUIRE(records.size() == awkward.case_count());
   for (const case_record& record : records) {
-    CHECK_MESSAGE(!failed(record.state), title(record), ": ", record.message);
+    CHECK_MESSAGE(!failed(record.state), record.id.title(), ": ", record.message);
   }
   const auto was_skipped = [](const case_record& each) {
     return each.state == cuvette::status::skipped;

@@ -5,9 +5,9 @@
 /// A verified case, known to a hundredth of its time.
 inline cuvette::detail::case_record timed(const std::string& variant, std::int64_t n, double ns) {
   cuvette::detail::case_record record;
-  record.experiment = "copy";
-  record.variant = variant;
-  record.params = {{"n", n}};
+  record.id.experiment = "copy";
+  record.id.variant = variant;
+  record.id.params = {{"n", n}};
   record.time_ns = {ns, ns * 0.995, ns * 1.005};
   record.bytes = 8 * static_cast<double>(n);
   return record;
@@ -22,7 +22,7 @@ inline cuvette::detail::case_record broken(const std::string& variant, std::int6
 
 inline cuvette::detail::results gpu_run(std::vector<cuvette::detail::case_record> cases) {
   cuvette::detail::results all{.context = {}, .cases = std::move(cases)};
-  all.context.backend = "gpu";
+  all.context.where = cuvette::detail::backend::target::gpu;
   all.context.device.name = "a GPU";
   return all;
 }

@@ -153,7 +153,7 @@ sampler::index_list sampler::race(index_list active) {
     std::ranges::stable_sort(active, {}, [&](std::size_t index) { return medians[index]; });
     const double cutoff = medians[active.front()] * (1 + each.lead) + 4 * resolution_ns;
     const index_list leaders(active.begin(), active.begin() + finalists);
-    for (const std::size_t index : active) series_[index].stopped_by = "dropped";
+    for (const std::size_t index : active) series_[index].stopped_by = measurement::dropped;
     std::erase_if(active, [&](std::size_t index) {
       return time(index).low > cutoff && std::ranges::find(leaders, index) == leaders.end();
     });

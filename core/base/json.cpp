@@ -1,4 +1,4 @@
-#include "results/json.hpp"
+#include "base/json.hpp"
 
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/stringbuffer.h>
@@ -100,24 +100,31 @@ void wrong_type(const json& value, const char* expected) {
   throw usage_error(fmt::format("expected {}, found {}", expected, dump(value).substr(0, 60)));
 }
 
-json encode(const std::string& value) { return value; }
+template <>
+json encode(const std::string& value) {
+  return value;
+}
 
+template <>
 void decode(const json& from, std::string& value) {
   if (!from.is_string()) wrong_type(from, "text");
   value = from.get<std::string>();
 }
 
+template <>
 void decode(const json& from, bool& value) {
   if (!from.is_boolean()) wrong_type(from, "true or false");
   value = from.get<bool>();
 }
 
+template <>
 void decode(const json& from, double& value) {
   if (!from.is_number()) wrong_type(from, "a number");
   value = from.get<double>();
 }
 
 // Some tools write every number as a float.
+template <>
 void decode(const json& from, std::int64_t& value) {
   const bool whole = from.is_number() && std::fabs(from.get<double>()) <= 0x1p63 &&
                      from.get<double>() == std::floor(from.get<double>());
@@ -125,6 +132,7 @@ void decode(const json& from, std::int64_t& value) {
   value = from.get<std::int64_t>();
 }
 
+template <>
 void decode(const json& from, std::uint64_t& value) {
   if (!from.is_number() || from.get<double>() < 0 || from.get<double>() > 0x1p64) {
     wrong_type(from, "a number from 0 to 2^64");

@@ -4,8 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <optional>
+
 #include "base/text.hpp"
-#include "results/record.hpp"
 
 // Reads and writes structs as JSON from one list of their fields. A struct takes part through
 // `template <class Fields> void fields(Fields& f, T& value)`, which calls `f(key, member)` for an
@@ -29,31 +30,24 @@ std::string dump(const json& value, int indent = -1);
 
 [[noreturn]] void wrong_type(const json& value, const char* expected);
 
-json encode(const std::string& value);
-json encode(const axis_value& value);
-json encode(const axis_values& values);
-json encode(status value);
-json encode(verdict value);
-json encode(const case_record& record);
-json encode(const device_record& device);
-json encode(const run_context& context);
-void decode(const json& from, std::string& value);
-void decode(const json& from, bool& value);
-void decode(const json& from, double& value);
-void decode(const json& from, std::int64_t& value);
-void decode(const json& from, std::uint64_t& value);
-void decode(const json& from, axis_value& value);
-void decode(const json& from, axis_values& values);
-void decode(const json& from, status& value);
-void decode(const json& from, verdict& value);
-void decode(const json& from, case_record& record);
-void decode(const json& from, device_record& device);
-void decode(const json& from, run_context& context);
-
+/// A type that no list of fields describes specializes these two.
 template <class T>
 json encode(const T& value);
 template <class T>
 void decode(const json& from, T& value);
+
+template <>
+json encode(const std::string& value);
+template <>
+void decode(const json& from, std::string& value);
+template <>
+void decode(const json& from, bool& value);
+template <>
+void decode(const json& from, double& value);
+template <>
+void decode(const json& from, std::int64_t& value);
+template <>
+void decode(const json& from, std::uint64_t& value);
 
 struct field_writer {
   json object = json::object();
@@ -103,6 +97,20 @@ struct field_reader {
 };
 
 template <class T>
+json encode_fields(const T& value) {
+  field_writer writer;
+  fields(writer, const_cast<T&>(value));  // a writer only reads
+  return std::move(writer.object);
+}
+
+template <class T>
+void decode_fields(const json& from, T& value) {
+  if (!from.is_object()) wrong_type(from, "an object");
+  field_reader reader{from};
+  fields(reader, value);
+}
+
+template <class T>
 json encode(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return value;
@@ -113,9 +121,7 @@ json encode(const T& value) {
     for (const auto& each : value) list.push_back(encode(each));
     return list;
   } else {
-    field_writer writer;
-    fields(writer, const_cast<T&>(value));  // a writer only reads
-    return std::move(writer.object);
+    return encode_fields(value);
   }
 }
 
@@ -137,9 +143,7 @@ void decode(const json& from, T& value) {
       }
     }
   } else {
-    if (!from.is_object()) wrong_type(from, "an object");
-    field_reader reader{from};
-    fields(reader, value);
+    decode_fields(from, value);
   }
 }
 

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "results/record.hpp"
+
+namespace cuvette::detail {
+
+/// Cases of one problem. They share its data, and are timed in turns.
+using job = std::vector<case_id>;
+
+struct job_options {
+  run_mode mode = run_mode::run;
+  std::uint64_t seed = 1;
+  bool cold_cache = true;
+  double precision = 0.001;      ///< sampling ends once the median is known within this share
+  double budget_seconds = 0.02;  ///< or once a case has had this long
+
+  // For predicting.
+  int multiprocessors = 1;    ///< of the GPU that the trace is for
+  bool at_full_size = false;  ///< trace at the full default of `n`, whatever the case's own
+};
+
+/// What a worker is doing, so that a crash or a hang can be charged to the right cases.
+enum class job_step : std::uint8_t {
+  start_up,
+  construction,
+  data,
+  setup,
+  launch_hook,
+  reference,
+  launch,
+  timing,  ///< the one step that cases take together although any one of them may be to blame
+  teardown
+};
+
+inline const char* to_string(job_step step) {
+  constexpr std::array names{"start-up", "construction",  "preparing the data",
+                             "setup",    "a launch hook", "the reference",
+                             "a launch", "timing",        "teardown"};
+  return names.at(static_cast<std::size_t>(step));
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,58 @@
+#include "engine/case_list.hpp"
+
+namespace cuvette::detail {
+
+case_list::case_list(const experiment_info& experiment, const job& work,
+                     const job_listener& listener)
+    : listener_(listener) {
+  for (const case_id& id : work) {
+    cases_.push_back({.record = {}, .variant = experiment.variant_of(id)});
+    cases_.back().record.id = id;
+  }
+}
+
+index_list case_list::open() const {
+  index_list indices;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (cases_[i].open) indices.push_back(i);
+  }
+  return indices;
+}
+
+std::optional<std::size_t> case_list::baseline_of(std::size_t index,
+                                                  const index_list& among) const {
+  for (const case_id& candidate : cases_[index].record.id.possible_baselines()) {
+    for (const std::size_t other : among) {
+      if (cases_[other].variant == 0 && cases_[other].record.id.params == candidate.params)
+        return other;
+    }
+  }
+  return std::nullopt;
+}
+
+void case_list::fail(std::size_t index, const failure& cause) {
+  case_record& record = cases_[index].record;
+  record.state = cause.state;
+  record.message = cause.message;
+  record.time_ns.reset();
+  record.measured.reset();
+  record.over_baseline.reset();
+  record.warnings.clear();
+  close(index);
+}
+
+void case_list::skip(std::size_t index, skip_cause cause) {
+  cases_[index].record.skip(cause);
+  close(index);
+}
+
+void case_list::close_rest() {
+  for (const std::size_t index : open()) close(index);
+}
+
+void case_list::close(std::size_t index) {
+  cases_[index].open = false;
+  listener_.finish(index, cases_[index].record);
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,70 @@
+#include "engine/launcher.hpp"
+
+#include <cuvette/error.hpp>
+
+#include "base/text.hpp"
+#include "device/limits.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+std::array<std::int64_t, 3> sides(extent size) { return {size.x, size.y, size.z}; }
+
+/// Throws `launch_error` unless the device and the kernel can take the geometry.
+launch_record describe_launch(const erased_kernel& kernel, const geometry& shape) {
+  const backend::kernel_resources needs = backend::inspect(kernel);
+  backend::require_device_accepts(shape);
+  backend::require_kernel_accepts(shape, needs);
+  return {.grid = sides(shape.grid),
+          .block = sides(shape.block),
+          .dynamic_shared_bytes = static_cast<std::int64_t>(shape.shared_bytes),
+          .static_shared_bytes = static_cast<std::int64_t>(needs.static_shared_bytes),
+          .registers = needs.registers,
+          .local_bytes = static_cast<std::int64_t>(needs.local_bytes)};
+}
+
+}  // namespace
+
+void launcher::attempt(std::size_t index, job_step step, function_ref<void()> action) const {
+  cases.begin(step, {index});
+  try {
+    action();
+  } catch (const device_error&) {
+    throw;
+  } catch (...) {
+    const failure cause = current_failure();
+    synchronize();
+    data.inspect_inputs_and_guards();  // the next case must not inherit any damage
+    cases.fail(index, cause);
+  }
+}
+
+void launcher::plan() const {
+  for (const std::size_t index : cases.open()) {
+    attempt(index, job_step::launch_hook, [&] {
+      running_case& each = cases[index];
+      if (!live.plan(each, data.device_args(), data.least_bytes_moved())) {
+        cases.skip(index, skip_cause::infeasible);
+        return;
+      }
+      each.record.state = data.verifiable() ? status::ok : status::unchecked;
+      const variant_entry& variant = live.variant(each.variant);
+      if (!variant.on_host) each.record.launch = describe_launch(variant.kernel, each.shape);
+    });
+  }
+}
+
+void launcher::prepare(std::size_t index) const {
+  data.restore();
+  live.prepare(cases[index], data.device_args());
+}
+
+std::optional<std::size_t> launcher::fixed_repetitions() const {
+  const auto hook = live.hooks().repetitions;
+  if (hook == nullptr) return std::nullopt;
+  const std::int64_t count = hook(live.self(), data.device_args());
+  if (count < 1) throw error(fmt::format("repetitions() is {}, but must be at least 1", count));
+  return count;
+}
+
+}  // namespace cuvette::detail

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/launcher.hpp"
+
+namespace cuvette::detail {
+
+/// Computes the reference, launches each open case, and ends those that are wrong.
+void verify(const launcher& run);
+
+/// Launches cases once more after they were timed. Those that are wrong now lose their time, and
+/// others their speed-up over them.
+void verify_again(const launcher& run, const index_list& timed);
+
+}  // namespace cuvette::detail

@@ -1,0 +1,77 @@
+#include "results/case_id.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+
+namespace cuvette::detail {
+
+std::string to_string(const axis_value& value) {
+  if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
+  if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
+  return std::get<std::string>(value);
+}
+
+std::string to_string(const axis_values& values) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : values) {
+    const auto* count = std::get_if<std::int64_t>(&value);
+    parts.push_back(
+        fmt::format("{}={}", name, count != nullptr ? format_count(*count) : to_string(value)));
+  }
+  return join(parts, " ");
+}
+
+const axis_value* find_axis(const axis_values& values, std::string_view name) {
+  for (const auto& [each, value] : values) {
+    if (each == name) return &value;
+  }
+  return nullptr;
+}
+
+axis_values without_axis(axis_values values, std::string_view name) {
+  std::erase_if(values, [&](const auto& each) { return each.first == name; });
+  return values;
+}
+
+std::optional<double> as_number(const axis_value* value) {
+  if (const auto* count = std::get_if<std::int64_t>(value)) return static_cast<double>(*count);
+  if (const auto* real = std::get_if<double>(value)) return *real;
+  return std::nullopt;
+}
+
+std::string case_id::canonical() const {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : params) {
+    const auto* real = std::get_if<double>(&value);
+    const bool whole = real != nullptr && std::fabs(*real) < 0x1p63 && *real == std::floor(*real);
+    parts.push_back(name + '\0' + to_string(whole ? static_cast<std::int64_t>(*real) : value));
+  }
+  std::ranges::sort(parts);
+  parts.insert(parts.begin(), {experiment, variant});
+  return join(parts, std::string_view("\0", 1));
+}
+
+std::string case_id::title() const {
+  return fmt::format("{}/{}{}{}", experiment, variant, params.empty() ? "" : " ",
+                     to_string(params));
+}
+
+// A baseline lacks the variant's constants, and the block size too if it fixes its own.
+std::vector<case_id> case_id::possible_baselines() const {
+  std::vector<case_id> found;
+  if (variant == baseline_variant) return found;
+  const axis_value* blocksize = find_axis(params, blocksize_axis);
+  for (axis_values rest = without_axis(params, blocksize_axis);; rest.pop_back()) {
+    if (blocksize != nullptr) {
+      found.push_back({experiment, baseline_variant, rest});
+      found.back().params.emplace_back(blocksize_axis, *blocksize);
+    }
+    found.push_back({experiment, baseline_variant, rest});
+    if (rest.empty()) return found;
+  }
+}
+
+}  // namespace cuvette::detail

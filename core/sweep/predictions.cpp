@@ -1,0 +1,101 @@
+#include "sweep/predictions.hpp"
+
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/prediction.hpp"
+
+namespace cuvette::detail {
+namespace {
+
+void trace(worker_pool& tracers, const plan& chosen, const machine& profile,
+           dispatch_options options, const dispatch_listener& listener) {
+  options.job.mode = run_mode::predict;
+  options.job.multiprocessors = static_cast<int>(profile.device.multiprocessors);
+  dispatch(chosen.jobs(), tracers.slots, options, listener);
+}
+
+}  // namespace
+
+std::vector<std::string> machine_folders() {
+  const std::string data = environment("XDG_DATA_HOME");
+  return {(data.empty() ? environment("HOME") + "/.local/share" : data) + "/cuvette/machines",
+          support_folder()};
+}
+
+std::optional<machine> machine_for(const run_context& context) {
+  for (const machine& profile : machines_in(machine_folders())) {
+    if (context.emulated() ? profile.name == "h200" : profile.device.name == context.device.name) {
+      return profile;
+    }
+  }
+  return std::nullopt;
+}
+
+pool_options for_tracing(sources experiments) {
+  return {.experiments = std::move(experiments),
+          .where = backend::target::cpu,
+          .output = worker_output::discarded};
+}
+
+void predict_cases(worker_pool& tracers, const plan& chosen, const machine& profile,
+                   const dispatch_options& options, const dispatch_listener& listener) {
+  const auto take = [&](case_record record) {
+    if (!record.trace.empty()) {
+      const double time =
+          record.predicted.emplace(predict(profile, record, options.job.cold_cache)).time_ns;
+      record.time_ns = {time, time, time};
+      record.trace.clear();
+    }
+    listener.result(std::move(record));
+  };
+  trace(tracers, chosen, profile, options, {take, listener.warning, listener.tick});
+}
+
+std::string add_predictions(results& all, const worker_pool& timers, plan chosen,
+                            const machine& profile, dispatch_options options) try {
+  const auto experiment_of = [&](const case_id& id) -> const experiment_info& {
+    return *std::ranges::find(timers.catalog, id.experiment, &experiment_info::name);
+  };
+  std::unordered_map<case_id, case_record*, case_id::hash> timed;
+  for (case_record& record : all.cases) {
+    if (record.rankable()) timed.emplace(record.id, &record);
+  }
+  chosen.keep_cases([&](const case_id& id) {
+    const experiment_info& experiment = experiment_of(id);
+    // One without arguments gets no launch that it did not ask for.
+    return timed.contains(id) && experiment.has_args &&
+           !experiment.variants[experiment.variant_of(id)].gpu_only;
+  });
+  if (chosen.jobs().empty()) return "";
+
+  options.timeout_seconds = std::min(options.timeout_seconds, 5.0);
+  options.job.at_full_size = chosen.is_scaled_down();
+  const auto take = [&](case_record traced) {
+    case_record& record = *timed.at(traced.id);
+    if (traced.state == status::wrong)
+      record.warnings.push_back({"when traced, " + traced.message});
+    if (traced.trace.empty()) return;
+    traced.launch = record.launch;
+    prediction_record& guess =
+        record.predicted.emplace(predict(profile, traced, options.job.cold_cache));
+    const experiment_info& experiment = experiment_of(record.id);
+    const axis_values problem = experiment.problem_of(record.id);
+    if (const axis_values full = experiment.at_full_size(problem);
+        options.job.at_full_size && full != problem) {
+      guess.params = {{size_axis, *find_axis(full, size_axis)}};
+    }
+  };
+  sources experiments = timers.origin.experiments;
+  experiments.optional = true;
+  worker_pool tracers(for_tracing(experiments), run_mode::predict);
+  trace(tracers, chosen, profile, options, {take});
+  tracers.close();
+  return "";
+} catch (const error& cause) {
+  return cause.what();
+}
+
+}  // namespace cuvette::detail
