@@ -7,10 +7,8 @@
 #include "sweep/calibration.hpp"
 #include "sweep/predictions.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
-
-using namespace detail;
 
 struct calibrate_request {
   std::string name;
@@ -20,20 +18,20 @@ struct calibrate_request {
 
 int measure_machine(calibrate_request& request) {
   request.output.prepare();
-  worker_pool probes(for_probes(request.device), run_mode::run);
+  sweep::worker_pool probes(sweep::for_probes(request.device), results::run_mode::run);
   const std::string name =
-      machine_name(request.name.empty() ? probes.context.device.name : request.name);
+      model::machine_name(request.name.empty() ? probes.context.device.name : request.name);
   if (request.output.json.empty())
-    request.output.json = fmt::format("{}/{}.json", machine_folders().front(), name);
+    request.output.json = fmt::format("{}/{}.json", sweep::machine_folders().front(), name);
   request.output.prepare();
 
-  machine profile = run_probes(probes, log::warning);
+  model::machine profile = sweep::run_probes(probes, log::warning);
   profile.name = name;
-  write_file(request.output.json, to_json(profile));
+  base::write_file(request.output.json, to_json(profile));
 
   const bool aside = request.output.uses_standard_output();
-  print(fmt::format("{}\n\n{}", printable(profile.device.name),
-                    profile_table(profile).to_text(print_in_colour(aside))),
+  print(fmt::format("{}\n\n{}", base::printable(profile.device.name),
+                    report::profile_table(profile).to_text(print_in_colour(aside))),
         aside);
   if (!aside) log::info(fmt::format("the profile is in '{}'", request.output.json));
   return 0;
@@ -54,4 +52,4 @@ subcommand calibrate_command() {
       [request] { return measure_machine(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

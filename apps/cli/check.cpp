@@ -7,19 +7,19 @@
 #include "report/summary.hpp"
 #include "sweep/compute_sanitizer.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 std::vector<std::string> sanitizer_tools(const std::string& choice) {
-  const bool installed = detail::find_compute_sanitizer().has_value();
+  const bool installed = sweep::find_compute_sanitizer().has_value();
   if (choice == "none" || (choice == "auto" && !installed)) return {};
   const std::vector<std::string> known{"memcheck", "racecheck", "synccheck", "initcheck"};
   if (choice == "auto") return {known.begin(), known.end() - 1};  // poison does initcheck's job
-  std::vector<std::string> tools = detail::split(choice, ',');
+  std::vector<std::string> tools = base::split(choice, ',');
   for (const std::string& tool : tools) {
     if (std::ranges::find(known, tool) == known.end()) {
       throw usage_error(fmt::format("--sanitizer: '{}' is none of auto, none, {}", tool,
-                                    detail::join(known, ", ")));
+                                    base::join(known, ", ")));
     }
   }
   if (!installed) throw usage_error("--sanitizer: compute-sanitizer is not installed");
@@ -31,7 +31,7 @@ std::vector<std::string> sanitizer_tools(const std::string& choice) {
 subcommand check_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto sanitizer = std::make_shared<std::string>("auto");
-  options->run.dispatch.job.mode = detail::run_mode::check;
+  options->run.dispatch.job.mode = results::run_mode::check;
   return {"check",
           "Look for wrong results, races and bad accesses, at awkward sizes",
           {selection_options(*options),
@@ -45,10 +45,10 @@ subcommand check_command() {
           "cuvette check --all --backend cpu",
           [options, sanitizer] {
             options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
-            return run_sweep(*options, {.tabulate = [](const detail::results& all, const auto&) {
-              return detail::check_table(all);
+            return run_sweep(*options, {.tabulate = [](const results::run& all, const auto&) {
+              return report::check_table(all);
             }});
           }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -7,7 +7,7 @@
 
 // Subcommands describe themselves as data. Only parser.cpp includes CLI11, which takes seconds to
 // compile, and the shell's completion is made from the same description.
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 
 struct option {
   std::string names;  ///< "-a,--axis", or "NAME" for a positional argument
@@ -64,4 +64,4 @@ inline auto into(bool& flag) {
   return [&flag](const std::string& /*value*/) { flag = true; };
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

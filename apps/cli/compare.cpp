@@ -5,29 +5,29 @@
 #include "report/changes.hpp"
 #include "results/file.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 struct compare_request {
   std::string before;
   std::string after;
-  detail::compare_options options;
+  results::compare_options options;
   output_paths output;
 };
 
 int compare_files(const compare_request& request) {
   request.output.prepare({request.before, request.after});
-  const detail::results before = detail::read_results(request.before);
-  const detail::results after = detail::read_results(request.after);
-  const detail::run_comparison comparison = detail::compare(before, after, request.options);
+  const results::run before = results::read_results(request.before);
+  const results::run after = results::read_results(request.after);
+  const results::run_comparison comparison = results::compare(before, after, request.options);
   if (before.context.emulated()) log::warning("these are times of the emulation, not of a GPU");
   if (!before.complete || !after.complete) log::warning("one of these runs is unfinished");
   if (comparison.common.empty()) log::warning("the files have no case in common");
 
   const bool aside = request.output.uses_standard_output();
-  print(detail::to_text(comparison, print_in_colour(aside)), aside);
+  print(report::to_text(comparison, print_in_colour(aside)), aside);
   if (!request.output.markdown.empty()) {
-    detail::write_file(request.output.markdown, detail::to_markdown(comparison));
+    base::write_file(request.output.markdown, report::to_markdown(comparison));
   }
   return comparison.regressed() ? 1 : 0;
 }
@@ -50,4 +50,4 @@ subcommand compare_command() {
       [request] { return compare_files(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "cli/options.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 constexpr const char* function = R"script(_cuvette() {
@@ -36,13 +36,13 @@ std::string script(const std::vector<subcommand>& all) {
       for (const option& what : options) {
         takes_experiments |= what.names == "NAME" && what.repeats;
         if (what.positional()) continue;
-        flags += ' ' + detail::replace_all(what.names, ",", " ");
+        flags += ' ' + base::replace_all(what.names, ",", " ");
         if (what.value.empty()) continue;
         const bool lists_choices =
             what.value.front() >= 'a' && what.value.find('|') != std::string::npos;
         values.insert(fmt::format("      {}) candidates=({}) ;;\n",
-                                  detail::replace_all(what.names, ",", " | "),
-                                  lists_choices ? detail::replace_all(what.value, "|", " ") : ""));
+                                  base::replace_all(what.names, ",", " | "),
+                                  lists_choices ? base::replace_all(what.value, "|", " ") : ""));
       }
     }
     names += each.name + ' ';
@@ -50,8 +50,8 @@ std::string script(const std::vector<subcommand>& all) {
                             takes_experiments ? " names=true" : "");
   }
   branches += fmt::format("    0:*) candidates=({}--help --version) ;;\n", names);
-  return detail::replace_all(detail::replace_all(function, "@SUBCOMMANDS@", branches), "@VALUES@",
-                             detail::join({values.begin(), values.end()}, ""));
+  return base::replace_all(base::replace_all(function, "@SUBCOMMANDS@", branches), "@VALUES@",
+                           base::join({values.begin(), values.end()}, ""));
 }
 
 }  // namespace
@@ -69,4 +69,4 @@ subcommand completion_command(const std::vector<subcommand>& all) {
           }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

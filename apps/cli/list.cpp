@@ -5,59 +5,59 @@
 #include "cases/listing.hpp"
 #include "cli/options.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
-using namespace detail;
-
-std::string variants_text(const experiment_info& experiment) {
+std::string variants_text(const cases::experiment_info& experiment) {
   std::vector<std::string> names;
-  for (const variant_info& variant : experiment.variants) {
+  for (const cases::variant_info& variant : experiment.variants) {
     const std::string name = variant.name + (variant.gpu_only ? " (GPU)" : "");
     if (std::ranges::find(names, name) == names.end()) names.push_back(name);
   }
-  return join(names, ", ");
+  return base::join(names, ", ");
 }
 
-std::string axes_text(const experiment_info& experiment) {
+std::string axes_text(const cases::experiment_info& experiment) {
   std::vector<std::string> parts;
-  for (const auto& [name, values] : offered_axes(experiment)) {
+  for (const auto& [name, values] : cases::offered_axes(experiment)) {
     std::vector<std::string> texts;
-    for (const axis_value& value : values)
-      texts.push_back(to_string(axis_values{{"", value}}).substr(1));
-    parts.push_back(fmt::format("{}={}", name, join(texts, ",")));
+    for (const results::axis_value& value : values)
+      texts.push_back(results::to_string(results::axis_values{{"", value}}).substr(1));
+    parts.push_back(fmt::format("{}={}", name, base::join(texts, ",")));
   }
-  return join(parts, " ");
+  return base::join(parts, " ");
 }
 
 int list(sweep_options& options, bool names_only) {
   options.all = options.names.empty();
-  pool_options wanted = options.workers_with_files();
-  const selection chosen = options.selection();
+  sweep::pool_options wanted = options.workers_with_files();
+  const cases::selection chosen = options.selection();
   options.output.prepare(wanted.experiments.files);
-  wanted.output = worker_output::to_stderr;
-  std::vector<experiment_info> catalog = read_catalog(wanted);
+  wanted.output = sweep::worker_output::to_stderr;
+  std::vector<cases::experiment_info> catalog = sweep::read_catalog(wanted);
   if (!options.all) {
     std::set<std::string> named;
     for (const std::string& pattern : chosen.patterns) {
-      for (const experiment_info* each : find_experiments(catalog, pattern))
+      for (const cases::experiment_info* each : cases::find_experiments(catalog, pattern))
         named.insert(each->name);
     }
-    std::erase_if(catalog, [&](const experiment_info& each) { return !named.contains(each.name); });
+    std::erase_if(catalog,
+                  [&](const cases::experiment_info& each) { return !named.contains(each.name); });
   }
-  if (!options.output.json.empty()) write_file(options.output.json, to_json(catalog));
+  if (!options.output.json.empty()) base::write_file(options.output.json, to_json(catalog));
   if (options.output.uses_standard_output()) return 0;
 
   const bool coloured = print_in_colour();
   std::string text;
-  for (const experiment_info& each : catalog) {
+  for (const cases::experiment_info& each : catalog) {
     if (names_only) {
-      text += printable(each.name) + '\n';
+      text += base::printable(each.name) + '\n';
       continue;
     }
-    text += fmt::format("{}{}{}\n  variants: {}\n", paint(each.name, tone::good, coloured),
-                        each.description.empty() ? "" : ": ", printable(each.description),
-                        printable(variants_text(each)));
+    text += fmt::format("{}{}{}\n  variants: {}\n",
+                        report::paint(each.name, report::tone::good, coloured),
+                        each.description.empty() ? "" : ": ", base::printable(each.description),
+                        base::printable(variants_text(each)));
     if (const std::string axes = axes_text(each); !axes.empty())
       text += fmt::format("  axes:     {}\n", axes);
   }
@@ -82,4 +82,4 @@ subcommand list_command() {
       [options, names_only] { return list(*options, *names_only); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

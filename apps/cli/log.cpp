@@ -15,13 +15,13 @@
 #include "base/text.hpp"
 #include "report/table.hpp"
 
-namespace cuvette::cli::log {
+namespace cuvette::detail::cli::log {
 namespace {
 
 spdlog::logger& logger() {
   static spdlog::logger instance = [] {
-    const auto mode = cuvette::detail::wants_colour(STDERR_FILENO) ? spdlog::color_mode::always
-                                                                   : spdlog::color_mode::never;
+    const auto mode = report::wants_colour(STDERR_FILENO) ? spdlog::color_mode::always
+                                                          : spdlog::color_mode::never;
     spdlog::logger made("cuvette", std::make_shared<spdlog::sinks::ansicolor_stderr_sink_st>(mode));
     made.set_pattern("%^%l:%$ %v");
     return made;
@@ -30,7 +30,7 @@ spdlog::logger& logger() {
 }
 
 void write(spdlog::level::level_enum level, const std::string& text) {
-  const std::string safe = cuvette::detail::printable(text);
+  const std::string safe = base::printable(text);
   logger().log(spdlog::source_loc{}, level, spdlog::string_view_t(safe));
 }
 
@@ -44,4 +44,4 @@ void info(const std::string& text) { write(spdlog::level::info, text); }
 void warning(const std::string& text) { write(spdlog::level::warn, text); }
 void error(const std::string& text) { write(spdlog::level::err, text); }
 
-}  // namespace cuvette::cli::log
+}  // namespace cuvette::detail::cli::log

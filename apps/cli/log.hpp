@@ -3,7 +3,7 @@
 #include <string>
 
 // Messages on standard error. Only log.cpp includes spdlog, which is slow to compile.
-namespace cuvette::cli::log {
+namespace cuvette::detail::cli::log {
 
 void show_details();
 void show_errors_only();
@@ -13,4 +13,4 @@ void info(const std::string& text);
 void warning(const std::string& text);
 void error(const std::string& text);
 
-}  // namespace cuvette::cli::log
+}  // namespace cuvette::detail::cli::log

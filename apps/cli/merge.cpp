@@ -6,10 +6,8 @@
 #include "report/summary.hpp"
 #include "results/file.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
-
-using namespace detail;
 
 struct merge_request {
   std::vector<std::string> files;
@@ -23,16 +21,19 @@ int merge_files(const merge_request& request) {
   output_paths exports = request.output;
   exports.json.clear();
   exports.prepare(request.files);
-  std::vector<named_results> parts;
+  std::vector<results::named_results> parts;
   parts.reserve(request.files.size());
-  for (const std::string& file : request.files) parts.push_back({file, recover_results(file)});
-  const merged_results merged = merge(std::move(parts), request.force);
+  for (const std::string& file : request.files)
+    parts.push_back({file, results::recover_results(file)});
+  const results::merged_results merged = results::merge(std::move(parts), request.force);
   for (const std::string& note : merged.notes) log::warning(note);
   for (const std::string& gap : merged.gaps) log::error(gap);
 
-  const results& all = merged.content;
-  write_file(request.output.json, to_json(all));
-  publish(all, all.context.made_by(run_mode::check) ? check_table(all) : results_table(all),
+  const results::run& all = merged.content;
+  base::write_file(request.output.json, to_json(all));
+  publish(all,
+          all.context.made_by(results::run_mode::check) ? report::check_table(all)
+                                                        : report::results_table(all),
           request.output);
   return merged.gaps.empty() ? exit_status(all) : 1;
 }
@@ -53,4 +54,4 @@ subcommand merge_command() {
           [request] { return merge_files(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

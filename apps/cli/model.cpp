@@ -10,10 +10,8 @@
 #include "report/summary.hpp"
 #include "results/file.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
-
-using namespace detail;
 
 struct model_request {
   std::string file;
@@ -24,12 +22,12 @@ struct model_request {
 std::vector<double> wanted_sizes(const std::vector<std::string>& axes) {
   std::vector<double> sizes;
   for (const std::string& text : axes) {
-    const axis_option option(text);
-    if (option.name() != size_axis)
+    const cases::axis_option option(text);
+    if (option.name() != results::size_axis)
       throw usage_error(fmt::format("-a '{}': a model predicts along n alone", text));
-    for (const axis_value& n :
-         option.values_for({.name = size_axis, .least = 1, .most = std::int64_t{1} << 62})) {
-      sizes.push_back(as_number(&n).value_or(1));
+    for (const results::axis_value& n : option.values_for(
+             {.name = results::size_axis, .least = 1, .most = std::int64_t{1} << 62})) {
+      sizes.push_back(results::as_number(&n).value_or(1));
     }
   }
   return sizes;
@@ -38,16 +36,16 @@ std::vector<double> wanted_sizes(const std::vector<std::string>& axes) {
 int fit_models(const model_request& request) {
   const std::vector<double> sizes = wanted_sizes(request.axes);
   request.output.prepare({request.file});
-  const results all = read_results(request.file);
-  const std::vector<series_model> models = fit_series(all);
+  const results::run all = results::read_results(request.file);
+  const std::vector<model::series_model> models = model::fit_series(all);
   if (models.empty())
     throw usage_error(fmt::format("'{}' has no case with an axis n", request.file));
   const bool aside = request.output.uses_standard_output();
-  print(fmt::format("{}\n{}", printable(headline(all.context)),
-                    to_text(models, sizes, all.context.emulated(), print_in_colour(aside))),
+  print(fmt::format("{}\n{}", base::printable(report::headline(all.context)),
+                    report::to_text(models, sizes, all.context.emulated(), print_in_colour(aside))),
         aside);
   if (!request.output.json.empty())
-    write_file(request.output.json, to_json(models, sizes, all.context));
+    base::write_file(request.output.json, report::to_json(models, sizes, all.context));
   return 0;
 }
 
@@ -70,4 +68,4 @@ subcommand model_command() {
       [request] { return fit_models(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -14,7 +14,7 @@
 #include "cli/output.hpp"
 #include "sweep/programs.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 using namespace detail;
@@ -30,10 +30,10 @@ bool is_identifier(const std::string& name) {
 
 /// Only the compilers know all keywords, macros and functions.
 bool is_taken(const std::string& text) {
-  const scratch_folder folder;
-  write_file(folder.file("trial.cu"), text);
-  return capture(
-             {.words = {support_folder() + "/build-worker", "--parse", folder.file("trial.cu")}})
+  const base::scratch_folder folder;
+  base::write_file(folder.file("trial.cu"), text);
+  return base::capture({.words = {sweep::support_folder() + "/build-worker", "--parse",
+                                  folder.file("trial.cu")}})
              .status == 3;
 }
 
@@ -47,22 +47,22 @@ int create(const std::string& argument) {
                     name));
   }
   const std::string text =
-      replace_all(read_file(support_folder() + "/starter.cu"), "starter", name);
+      base::replace_all(base::read_file(sweep::support_folder() + "/starter.cu"), "starter", name);
   if (is_taken(text)) {
     throw usage_error(fmt::format(
         "'{}' cannot name a struct, since C++, CUDA or Cuvette uses it; try '{}_kernel'", name,
         name));
   }
-  prepare_output(path);
-  const descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) throw usage_error(system_failure("create", path));
-  if (!write_all(file.get(), text)) {
-    const std::string cause = system_failure("write", path);
+  base::prepare_output(path);
+  const base::descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) throw usage_error(base::system_failure("create", path));
+  if (!base::write_all(file.get(), text)) {
+    const std::string cause = base::system_failure("write", path);
     unlink(path.c_str());
     throw usage_error(cause);
   }
-  print(printable(fmt::format("wrote {}; next: cuvette run {}", path.string(),
-                              shell_quoted(path.string()))) +
+  print(base::printable(fmt::format("wrote {}; next: cuvette run {}", path.string(),
+                                    base::shell_quoted(path.string()))) +
         '\n');
   return 0;
 }
@@ -82,4 +82,4 @@ subcommand new_command() {
           [name] { return create(*name); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -10,7 +10,7 @@
 #include "cases/numbers.hpp"
 #include "sweep/predictions.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 option_list grouped(const char* group, option_list options) {
@@ -21,15 +21,15 @@ option_list grouped(const char* group, option_list options) {
 option seconds_option(const std::string& name, double& seconds, const std::string& help) {
   return {name, "SECONDS", fmt::format("{} (default {})", help, seconds),
           [&seconds](const std::string& text) {
-            seconds = detail::parse_real(text);
+            seconds = cases::parse_real(text);
             if (seconds <= 0) throw usage_error("the number of seconds must be positive");
           }};
 }
 
-detail::shard_record parse_shard(const std::string& text) {
-  const std::vector<std::string> parts = detail::split(text, '/');
+results::shard_record parse_shard(const std::string& text) {
+  const std::vector<std::string> parts = base::split(text, '/');
   if (parts.size() != 2) throw usage_error("write I/N, as in 2/8");
-  detail::shard_record shard{detail::parse_integer(parts[0]), detail::parse_integer(parts[1]), ""};
+  results::shard_record shard{cases::parse_integer(parts[0]), cases::parse_integer(parts[1]), ""};
   if (shard.index < 1 || shard.index > shard.count) throw usage_error("I counts from 1 to N");
   return shard;
 }
@@ -38,7 +38,7 @@ std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), seed);
   if (failure == std::errc{} && end == text.data() + text.size()) return seed;
-  const std::int64_t value = detail::parse_integer(text);
+  const std::int64_t value = cases::parse_integer(text);
   if (value < 0) throw usage_error("a seed cannot be negative");
   return value;
 }
@@ -48,14 +48,14 @@ std::uint64_t parse_seed(const std::string& text) {
 std::size_t choice(const std::string& value, const std::vector<std::string>& choices) {
   const auto found = std::ranges::find(choices, value);
   if (found != choices.end()) return found - choices.begin();
-  throw usage_error(fmt::format("'{}' is none of {}", value, detail::join(choices, ", ")));
+  throw usage_error(fmt::format("'{}' is none of {}", value, base::join(choices, ", ")));
 }
 
 option percentage_option(const std::string& name, double& share, const std::string& help) {
   return {name, "PERCENT", fmt::format("{} (default {}%)", help, share * 100),
           [&share](std::string text) {
             if (text.ends_with('%')) text.pop_back();
-            share = detail::parse_real(text) / 100;
+            share = cases::parse_real(text) / 100;
             if (share < 0) throw usage_error("a percentage cannot be negative");
           }};
 }
@@ -100,15 +100,15 @@ option_list selection_options(sweep_options& options) {
 option backend_option(sweep_options& options) {
   return {"--backend", "auto|gpu|cpu", "auto takes the GPU if there is one, else the CPU",
           [&](const std::string& name) {
-            constexpr std::optional<detail::backend::target> targets[] = {
-                std::nullopt, detail::backend::target::gpu, detail::backend::target::cpu};
+            constexpr std::optional<backend::target> targets[] = {
+                std::nullopt, backend::target::gpu, backend::target::cpu};
             options.workers.where = targets[choice(name, {"auto", "gpu", "cpu"})];
           }};
 }
 
 option machine_option(sweep_options& options, const std::string& help) {
   return {"--machine", "NAME|FILE", help, [&](const std::string& name) {
-            options.run.predict_for = detail::find_machine(name, detail::machine_folders());
+            options.run.predict_for = model::find_machine(name, sweep::machine_folders());
           }};
 }
 
@@ -130,7 +130,7 @@ option_list execution_options(sweep_options& options) {
 }
 
 option_list timing_options(sweep_options& options) {
-  detail::job_options& job = options.run.dispatch.job;
+  cases::job_options& job = options.run.dispatch.job;
   return grouped("Measuring",
                  {cache_option(options),
                   percentage_option("--precision", job.precision,
@@ -148,4 +148,4 @@ option_list output_options(output_paths& paths) {
        {"--benchmark-json", "FILE", "Write Google Benchmark's JSON", into(paths.benchmark_json)}});
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

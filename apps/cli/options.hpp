@@ -4,7 +4,7 @@
 #include "cli/sweep.hpp"
 
 // Options that several subcommands share.
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 
 option_list selection_options(sweep_options& options);
 option_list build_options(sweep_options& options);
@@ -21,4 +21,4 @@ option percentage_option(const std::string& name, double& share, const std::stri
 /// The place of `value` among `choices`. Throws `usage_error` if it has none.
 std::size_t choice(const std::string& value, const std::vector<std::string>& choices);
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -3,7 +3,7 @@
 #include "report/table.hpp"
 #include "results/record.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 
 struct output_paths {
   std::string json{};
@@ -22,9 +22,9 @@ void print(const std::string& text, bool aside = false);
 bool print_in_colour(bool aside = false);
 
 /// Prints the table and writes the files, all but the results file.
-void publish(const detail::results& all, const detail::table& body, const output_paths& paths);
+void publish(const results::run& all, const report::table& body, const output_paths& paths);
 
 /// 1 if a case failed, else 0.
-int exit_status(const detail::results& all);
+int exit_status(const results::run& all);
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -11,7 +11,7 @@
 #include "cli/output.hpp"
 #include "config.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 void add(CLI::App& parser, const option& what) {
@@ -42,7 +42,7 @@ void add(CLI::App& parser, const option& what) {
   std::vector<std::string> names;
   names.reserve(subcommands.size());
   for (const subcommand& each : subcommands) names.push_back(each.name);
-  const std::string hint = detail::suggestion(word, names);
+  const std::string hint = base::suggestion(word, names);
   throw usage_error(fmt::format("no subcommand named '{}'{}", word,
                                 hint.empty() ? "; 'cuvette --help' shows them all" : hint));
 }
@@ -53,7 +53,7 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
                         std::vector<std::string> words) {
   CLI::App app("Cuvette verifies, times and explains CUDA kernels, with or without a GPU.",
                "cuvette");
-  app.set_version_flag("--version", fmt::format("cuvette {}", detail::config::version));
+  app.set_version_flag("--version", fmt::format("cuvette {}", sweep::config::version));
   app.require_subcommand(1);
   for (const subcommand& each : subcommands) {
     CLI::App& parser = *app.add_subcommand(each.name, each.summary);
@@ -62,7 +62,7 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
     }
     parser.add_flag_callback("-v,--verbose", log::show_details, "Log each case as it ends");
     parser.add_flag_callback("-q,--quiet", log::show_errors_only, "Log errors alone");
-    parser.footer("Examples:\n  " + detail::replace_all(each.examples, "\n", "\n  "));
+    parser.footer("Examples:\n  " + base::replace_all(each.examples, "\n", "\n  "));
   }
   app.footer(
       "Start with 'cuvette list' and 'cuvette run NAME'; each subcommand has its own --help.\n"
@@ -93,4 +93,4 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
                              &subcommand::name);
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -2,17 +2,17 @@
 #include "report/summary.hpp"
 #include "sweep/predictions.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
-using namespace detail;
-
 int predict_times(sweep_options options) {
-  options.workers = for_tracing(options.workers.experiments);
-  options.run.dispatch.job.mode = run_mode::predict;
-  if (!options.run.predict_for) options.run.predict_for = find_machine("h200", machine_folders());
-  return run_sweep(
-      options, {.tabulate = [](const results& all, const auto&) { return results_table(all); }});
+  options.workers = sweep::for_tracing(options.workers.experiments);
+  options.run.dispatch.job.mode = results::run_mode::predict;
+  if (!options.run.predict_for)
+    options.run.predict_for = model::find_machine("h200", sweep::machine_folders());
+  return run_sweep(options, {.tabulate = [](const results::run& all, const auto&) {
+                     return report::results_table(all);
+                   }});
 }
 
 }  // namespace
@@ -32,4 +32,4 @@ subcommand predict_command() {
       [request] { return predict_times(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

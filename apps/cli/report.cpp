@@ -5,7 +5,7 @@
 #include "results/file.hpp"
 #include "sweep/predictions.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
 struct report_request {
@@ -15,13 +15,12 @@ struct report_request {
 
 int write_report(const report_request& request) {
   output_paths{.json = request.page}.prepare(request.files);
-  std::vector<detail::named_results> runs;
+  std::vector<results::named_results> runs;
   runs.reserve(request.files.size());
-  for (const std::string& file : request.files) runs.push_back({file, detail::read_results(file)});
-  detail::write_file(request.page,
-                     detail::to_html(runs, detail::machines_in(detail::machine_folders()),
-                                     detail::support_folder()));
-  if (!detail::is_stream(request.page)) log::info("the report is in '" + request.page + "'");
+  for (const std::string& file : request.files) runs.push_back({file, results::read_results(file)});
+  base::write_file(request.page, report::to_html(runs, model::machines_in(sweep::machine_folders()),
+                                                 sweep::support_folder()));
+  if (!base::is_stream(request.page)) log::info("the report is in '" + request.page + "'");
   return 0;
 }
 
@@ -37,4 +36,4 @@ subcommand report_command() {
           [request] { return write_report(*request); }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

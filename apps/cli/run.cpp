@@ -3,25 +3,25 @@
 #include "report/summary.hpp"
 #include "sweep/predictions.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
-
-using namespace detail;
 
 struct run_request {
   sweep_options sweep;
   bool no_predictions = false;
 };
 
-std::optional<machine> machine_for_limiters(const run_request& request, const run_context& context,
-                                            const plan& chosen) {
+std::optional<model::machine> machine_for_limiters(const run_request& request,
+                                                   const results::run_context& context,
+                                                   const cases::plan& chosen) {
   constexpr std::size_t most_cases = 500;  // beyond which nobody reads the column
-  const plan_options& options = request.sweep.run;
-  if (request.no_predictions || options.dispatch.job.mode != run_mode::run) return std::nullopt;
+  const sweep::plan_options& options = request.sweep.run;
+  if (request.no_predictions || options.dispatch.job.mode != results::run_mode::run)
+    return std::nullopt;
   if (options.predict_for) return options.predict_for;
   if (chosen.case_count() > most_cases * (options.shard ? options.shard->count : 1))
     return std::nullopt;
-  std::optional<machine> profile = machine_for(context);
+  std::optional<model::machine> profile = sweep::machine_for(context);
   if (!profile) {
     log::info(
         "no limiters are shown, since this GPU has no profile; 'cuvette calibrate' measures one");
@@ -40,7 +40,9 @@ subcommand run_command() {
            execution_options(options),
            {{"--profile", "",
              "Instead of timing, launch each case once in the NVTX range 'cuvette', for Nsight",
-             [&options](const std::string&) { options.run.dispatch.job.mode = run_mode::profile; }},
+             [&options](const std::string&) {
+               options.run.dispatch.job.mode = results::run_mode::profile;
+             }},
             machine_option(
                 options, "The profile for limiters and predictions (default: this GPU's, or h200)"),
             {"--no-predict", "", "Show no limiters or predictions", into(request->no_predictions)}},
@@ -51,14 +53,14 @@ subcommand run_command() {
           "cuvette run 'copy/opt*' -a 'n[pow2]=[12:28:2]' -a blocksize=128,256 --json copy.json\n"
           "cuvette run mine.cu -I include",
           [request] {
-            return run_sweep(
-                request->sweep,
-                {.choose_machine =
-                     [&](const auto& context, const auto& chosen) {
-                       return machine_for_limiters(*request, context, chosen);
-                     },
-                 .tabulate = [](const results& all, const auto&) { return results_table(all); }});
+            return run_sweep(request->sweep,
+                             {.choose_machine =
+                                  [&](const auto& context, const auto& chosen) {
+                                    return machine_for_limiters(*request, context, chosen);
+                                  },
+                              .tabulate = [](const results::run& all,
+                                             const auto&) { return report::results_table(all); }});
           }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

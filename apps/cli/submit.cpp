@@ -9,14 +9,12 @@
 #include "cli/options.hpp"
 #include "sweep/slurm.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
-
-using namespace detail;
 
 struct submit_request {
   sweep_options sweep;
-  submission job;
+  sweep::submission job;
 };
 
 /// Options that the tasks get too, word for word.
@@ -34,30 +32,34 @@ option_list forwarded(option_list options, std::vector<std::string>& words) {
 
 /// Plans the sweep here, so that a mistake shows now and not after a wait in the queue.
 std::size_t count_problems(const sweep_options& options) {
-  pool_options wanted = options.workers_with_files();
-  const selection chosen = options.selection();
-  wanted.output = worker_output::discarded;
-  return plan(read_catalog(wanted), chosen, run_mode::run, default_size::full).jobs().size();
+  sweep::pool_options wanted = options.workers_with_files();
+  const cases::selection chosen = options.selection();
+  wanted.output = sweep::worker_output::discarded;
+  return cases::plan(sweep::read_catalog(wanted), chosen, results::run_mode::run,
+                     cases::default_size::full)
+      .jobs()
+      .size();
 }
 
 int submit_sweep(submit_request& request) {
-  submission& job = request.job;
+  sweep::submission& job = request.job;
   const std::size_t problems = count_problems(request.sweep);
   if (job.shards > problems) {
-    log::info(
-        fmt::format("the sweep has only {}, and so as many shards", counted(problems, "problem")));
+    log::info(fmt::format("the sweep has only {}, and so as many shards",
+                          base::counted(problems, "problem")));
     job.shards = problems;
   }
-  if (request.sweep.workers.where != backend::target::cpu && !requests_gpu(job.sbatch_arguments)) {
+  if (request.sweep.workers.where != backend::target::cpu &&
+      !sweep::requests_gpu(job.sbatch_arguments)) {
     log::warning("no GPU is requested; most clusters need something like -- --gres=gpu:1");
   }
   if (job.folder.empty())
     job.folder = "cuvette-sweep-" + fmt::format("{:x}", std::random_device{}());
   if (job.merged.empty()) job.merged = job.folder + "/results.json";
-  const submitted_jobs jobs = submit(job);
+  const sweep::submitted_jobs jobs = sweep::submit(job);
   print(fmt::format("job {} runs {} in '{}'\njob {} then merges them into '{}'\n", jobs.array,
-                    counted(job.shards, "shard"), printable(job.folder), jobs.merge,
-                    printable(job.merged)));
+                    base::counted(job.shards, "shard"), base::printable(job.folder), jobs.merge,
+                    base::printable(job.merged)));
   return 0;
 }
 
@@ -66,9 +68,9 @@ int submit_sweep(submit_request& request) {
 subcommand submit_command() {
   const auto request = std::make_shared<submit_request>();
   sweep_options& options = request->sweep;
-  submission& job = request->job;
+  sweep::submission& job = request->job;
   const auto take_shards = [&job](const std::string& text) {
-    const std::int64_t count = parse_integer(text);
+    const std::int64_t count = cases::parse_integer(text);
     if (count < 1) throw usage_error("there must be at least 1");
     job.shards = count;
   };
@@ -94,4 +96,4 @@ subcommand submit_command() {
           into(job.sbatch_arguments)};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

@@ -4,32 +4,32 @@
 #include "cli/options.hpp"
 #include "report/ranking.hpp"
 
-namespace cuvette::cli {
+namespace cuvette::detail::cli {
 namespace {
 
-detail::table rank(const detail::results& all, const std::vector<detail::experiment_info>& catalog,
+report::table rank(const results::run& all, const std::vector<cases::experiment_info>& catalog,
                    std::vector<std::string> tuned) {
   for (const std::string& axis : tuned) {
-    if (std::ranges::none_of(all.cases, [&](const detail::case_record& record) {
-          return detail::find_axis(record.id.params, axis) != nullptr;
+    if (std::ranges::none_of(all.cases, [&](const results::case_record& record) {
+          return results::find_axis(record.id.params, axis) != nullptr;
         })) {
       log::warning("--over: no case has an axis named '" + axis + "'");
     }
   }
-  tuned.emplace_back(detail::blocksize_axis);
-  for (const detail::experiment_info& experiment : catalog) {
-    if (std::ranges::none_of(all.cases, [&](const detail::case_record& record) {
+  tuned.emplace_back(results::blocksize_axis);
+  for (const cases::experiment_info& experiment : catalog) {
+    if (std::ranges::none_of(all.cases, [&](const results::case_record& record) {
           return record.id.experiment == experiment.name;
         })) {
       continue;
     }
-    for (const detail::variant_info& variant : experiment.variants) {
+    for (const cases::variant_info& variant : experiment.variants) {
       for (const auto& constant : variant.constants) tuned.push_back(constant.first);
     }
   }
   if (all.context.emulated())
     log::warning("this ranks the emulation, which says nothing about a GPU");
-  return detail::ranking_table(all, tuned);
+  return report::ranking_table(all, tuned);
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ detail::table rank(const detail::results& all, const std::vector<detail::experim
 subcommand tune_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto over = std::make_shared<std::vector<std::string>>();
-  options->run.dispatch.job.mode = detail::run_mode::tune;
+  options->run.dispatch.job.mode = results::run_mode::tune;
   return {"tune",
           "Find the fastest verified variant, constants and block size",
           {selection_options(*options),
@@ -56,4 +56,4 @@ subcommand tune_command() {
           }};
 }
 
-}  // namespace cuvette::cli
+}  // namespace cuvette::detail::cli

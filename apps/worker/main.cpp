@@ -15,9 +15,9 @@ CUVETTE_EXPERIMENTS
 #undef CUVETTE_EXPERIMENT
 
 #define CUVETTE_EXPERIMENT(stem) {#stem, cuvette_describe_##stem},
-constexpr cuvette::detail::registry_entry registry[] = {CUVETTE_EXPERIMENTS{"", nullptr}};
+constexpr cuvette::detail::engine::registry_entry registry[] = {CUVETTE_EXPERIMENTS{"", nullptr}};
 constexpr std::size_t count = sizeof registry / sizeof registry[0] - 1;
-static_assert(cuvette::detail::stems_are_distinct(registry, count),
+static_assert(cuvette::detail::engine::stems_are_distinct(registry, count),
               "cuvette: two experiment files have the same name");
 
-int main() { return cuvette::detail::serve(registry, count, cuvette_revision); }
+int main() { return cuvette::detail::engine::serve(registry, count, cuvette_revision); }

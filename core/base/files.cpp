@@ -15,7 +15,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace fs = std::filesystem;
 namespace {
 
@@ -136,4 +136,4 @@ void write_file(const std::string& path, std::string_view text) {
 
 std::string program_folder() { return fs::read_symlink("/proc/self/exe").parent_path(); }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// Owns a file descriptor.
 class descriptor {
@@ -50,4 +50,4 @@ void write_file(const std::string& path, std::string_view text);
 /// The folder that holds the running program.
 std::string program_folder();
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

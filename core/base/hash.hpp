@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// The SplitMix64 finalizer: a bijection in which every input bit reaches every output bit.
 CUVETTE_HOST_DEVICE constexpr std::uint64_t mix(std::uint64_t x) {
@@ -26,4 +26,4 @@ constexpr std::uint64_t hash_text(std::string_view text) {
   return mix(hash);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

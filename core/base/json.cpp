@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 /// Copying or printing a value recurses, and an object finds its keys by a linear search.
@@ -140,4 +140,4 @@ void decode(const json& from, std::uint64_t& value) {
   value = from.get<std::uint64_t>();
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

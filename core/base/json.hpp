@@ -11,7 +11,7 @@
 // Reads and writes structs as JSON from one list of their fields. A struct takes part through
 // `template <class Fields> void fields(Fields& f, T& value)`, which calls `f(key, member)` for an
 // optional field and `f.required(key, member)` for the others.
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 using json = nlohmann::ordered_json;
 
@@ -154,4 +154,4 @@ T decoded(const json& from) {
   return value;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

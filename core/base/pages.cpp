@@ -12,7 +12,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 std::size_t whole_pages(std::size_t bytes) {
@@ -70,4 +70,4 @@ std::size_t available_host_memory() {
   return std::min(available, control_group_limit());
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

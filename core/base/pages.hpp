@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// Zeroed host memory that costs nothing until touched, between margins that fault on access.
 class pages {
@@ -29,4 +29,4 @@ class pages {
 /// Bytes that this process can touch without swapping or exceeding its control group's limit.
 std::size_t available_host_memory();
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

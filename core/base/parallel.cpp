@@ -7,7 +7,7 @@
 #include <future>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 // Slurm and containers confine a process to fewer cores than `hardware_concurrency` reports.
@@ -34,4 +34,4 @@ void parallel_for(std::size_t count, function_ref<void(std::size_t, std::size_t)
   for (auto& helper : helpers) helper.get();
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -4,10 +4,10 @@
 
 #include <cstddef>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// Calls `body(begin, end)` on pieces of [0, count), on all cores if there is enough to share.
 /// Each piece begins at a multiple of 2^19. Rethrows an exception from `body`.
 void parallel_for(std::size_t count, function_ref<void(std::size_t, std::size_t)> body);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -15,7 +15,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 // Above any number that a redirection assigns, so that one redirection cannot undo another.
@@ -146,4 +146,4 @@ std::string environment(const char* name) {
   return value != nullptr ? value : "";
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

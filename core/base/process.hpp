@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 struct command {
   std::vector<std::string> words;                   ///< passed as they are: no shell reads them
@@ -54,4 +54,4 @@ std::optional<std::string> find_program(const std::string& name);
 /// The value of an environment variable; empty if it is not set.
 std::string environment(const char* name);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -8,7 +8,7 @@
 
 #include "base/files.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// A new temporary folder, removed with its content.
 class scratch_folder {
@@ -30,4 +30,4 @@ class scratch_folder {
   std::string path_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <string>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// An optional library. It stays loaded to the end, since the driver may hold its callbacks.
 class shared_library {
@@ -29,4 +29,4 @@ class shared_library {
   void* handle_ = nullptr;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 class stopwatch {
  public:
@@ -14,4 +14,4 @@ class stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

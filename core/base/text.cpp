@@ -7,7 +7,7 @@
 #include <charconv>
 #include <numeric>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -114,4 +114,4 @@ bool matches(const std::string& pattern, const std::string& name) {
   return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

@@ -10,7 +10,7 @@
 #include <vector>
 
 // Neither fmt nor `shortest` asks the locale, so none can change a file or a message.
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// The fewest characters that read back exactly: 1e+05, where fmt writes 100000. CSV files and the
 /// digests of shards hold this spelling.
@@ -42,4 +42,4 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& ca
 /// Whether `name` is `pattern`, or matches it as a shell glob.
 bool matches(const std::string& pattern, const std::string& name);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

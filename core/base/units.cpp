@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 std::string significant(double value, int digits) {
   if (value == 0 || !std::isfinite(value)) return fmt::format("{:.0f}", value);
@@ -44,4 +44,4 @@ std::string format_count(std::int64_t count) {
   return std::to_string(count);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

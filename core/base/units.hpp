@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 /// Four significant digits in the unit that suits: "12.40 µs".
 std::string format_time(double nanoseconds);
@@ -20,4 +20,4 @@ std::string format_percent(double share, int decimals);
 /// Large powers of two as "2^20", anything else in full.
 std::string format_count(std::int64_t count);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

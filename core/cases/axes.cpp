@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "cases/numbers.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 namespace {
 
 bool all_digits(std::string_view text) {
@@ -22,12 +22,12 @@ bool is_thousands_group(std::string_view text) { return text.size() == 3 && all_
 /// The values of FIRST, FIRST:LAST or FIRST:LAST:STRIDE, with both ends included.
 template <class Number>
 std::vector<Number> expand(const std::string& item, Number (*parse)(std::string_view)) {
-  const std::vector<std::string> parts = split(item, ':');
+  const std::vector<std::string> parts = base::split(item, ':');
   if (parts.size() > 3) throw usage_error("a range is [FIRST:LAST] or [FIRST:LAST:STRIDE]");
-  const Number first = parse(trim(parts[0]));
+  const Number first = parse(base::trim(parts[0]));
   if (parts.size() == 1) return {first};
-  const Number last = parse(trim(parts[1]));
-  const Number stride = parts.size() == 3 ? parse(trim(parts[2])) : 1;
+  const Number last = parse(base::trim(parts[1]));
+  const Number stride = parts.size() == 3 ? parse(base::trim(parts[2])) : 1;
   if (stride <= 0) throw usage_error(fmt::format("the stride is {}, but must be positive", stride));
   if (last < first)
     throw usage_error(fmt::format("the range is empty: {} is below {}", last, first));
@@ -85,17 +85,17 @@ double checked_real(const axis_info& axis, double value, bool exponent) {
 
 axis_option::axis_option(std::string text) : text_(std::move(text)) {
   const std::size_t equals = text_.find('=');
-  if (equals == std::string::npos || trim(text_.substr(0, equals)).empty()) {
+  if (equals == std::string::npos || base::trim(text_.substr(0, equals)).empty()) {
     throw usage_error(fmt::format("-a '{}': write NAME=VALUES, as in n=2^20", text_));
   }
-  name_ = trim(std::string_view(text_).substr(0, equals));
-  values_ = trim(std::string_view(text_).substr(equals + 1));
+  name_ = base::trim(std::string_view(text_).substr(0, equals));
+  values_ = base::trim(std::string_view(text_).substr(equals + 1));
   if (const std::size_t flag = name_.find('['); flag != std::string::npos) {
     if (name_.substr(flag) != "[pow2]") {
       throw usage_error(fmt::format("-a '{}': the only flag after a name is [pow2]", text_));
     }
     exponents_ = true;
-    name_ = std::string(trim(std::string_view(name_).substr(0, flag)));
+    name_ = std::string(base::trim(std::string_view(name_).substr(0, flag)));
   }
 }
 
@@ -103,7 +103,7 @@ std::vector<std::string> axis_option::items(const axis_info& axis) const {
   const bool bracketed = values_.starts_with('[');
   if (bracketed != values_.ends_with(']')) throw usage_error("a bracket is missing");
   std::vector<std::string> parts =
-      split(bracketed ? values_.substr(1, values_.size() - 2) : values_, ',');
+      base::split(bracketed ? values_.substr(1, values_.size() - 2) : values_, ',');
   if (axis.kind != axis_kind::name && parts.size() > 1) {
     const auto rest = parts.begin() + 1;
     const bool leading_zero = std::any_of(rest, parts.end(), [](const std::string& part) {
@@ -115,28 +115,29 @@ std::vector<std::string> axis_option::items(const axis_info& axis) const {
                          std::all_of(rest, parts.end(), is_thousands_group);
     if (leading_zero || grouped) {
       throw usage_error(fmt::format("it is ambiguous: write {} for one number, or [{}] for a list",
-                                    join(parts, ""), leading_zero ? "1,2,3" : join(parts, ",")));
+                                    base::join(parts, ""),
+                                    leading_zero ? "1,2,3" : base::join(parts, ",")));
     }
   }
   for (std::string& part : parts) {
-    part = std::string(trim(part));
+    part = std::string(base::trim(part));
     if (part.empty()) throw usage_error("a value is missing");
   }
   return parts;
 }
 
-std::vector<axis_value> axis_option::values_for(const axis_info& axis) const try {
-  std::vector<axis_value> values;
-  std::set<axis_value> seen;
-  const auto add = [&](const axis_value& value) {
+std::vector<results::axis_value> axis_option::values_for(const axis_info& axis) const try {
+  std::vector<results::axis_value> values;
+  std::set<results::axis_value> seen;
+  const auto add = [&](const results::axis_value& value) {
     if (seen.insert(value).second) values.push_back(value);
     if (values.size() > most_cases) throw usage_error("that is more than a million cases");
   };
   for (const std::string& item : items(axis)) {
     if (axis.kind == axis_kind::name) {
       if (exponents_ || std::ranges::find(axis.choices, item) == axis.choices.end()) {
-        throw usage_error(fmt::format("'{}' is none of {}{}", item, join(axis.choices, ", "),
-                                      suggestion(item, axis.choices)));
+        throw usage_error(fmt::format("'{}' is none of {}{}", item, base::join(axis.choices, ", "),
+                                      base::suggestion(item, axis.choices)));
       }
       add(item);
     } else if (axis.kind == axis_kind::integer) {
@@ -152,4 +153,4 @@ std::vector<axis_value> axis_option::values_for(const axis_info& axis) const try
   throw usage_error(fmt::format("-a '{}': {}", text_, cause.what()));
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

@@ -2,7 +2,7 @@
 
 #include "cases/catalog.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
 inline constexpr std::size_t most_cases = 1'000'000;
 
@@ -15,7 +15,7 @@ class axis_option {
   const std::string& name() const { return name_; }
 
   /// In order and without repeats. Throws `usage_error` for any that `axis` cannot hold exactly.
-  std::vector<axis_value> values_for(const axis_info& axis) const;
+  std::vector<results::axis_value> values_for(const axis_info& axis) const;
 
  private:
   std::vector<std::string> items(const axis_info& axis) const;
@@ -26,4 +26,4 @@ class axis_option {
   bool exponents_ = false;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

@@ -4,14 +4,14 @@
 #include "results/case_id.hpp"
 
 // What a worker's experiments offer: plain data that the command understands too.
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
 enum class axis_kind : std::uint8_t { integer, single, real, name };
 
 struct axis_info {
   std::string name;
   axis_kind kind = axis_kind::integer;
-  axis_value initial{};
+  results::axis_value initial{};
   std::int64_t least = 0;  ///< of an integer
   std::int64_t most = 0;
   std::vector<std::string> choices{};  ///< of a name
@@ -19,7 +19,7 @@ struct axis_info {
 
 struct variant_info {
   std::string name;
-  axis_values constants;
+  results::axis_values constants;
   bool gpu_only = false;
   bool takes_blocksize = false;
 };
@@ -40,17 +40,18 @@ struct experiment_info {
   std::vector<axis_info> axes;
   std::vector<variant_info> variants;  ///< the baseline first
 
-  axis_value default_value(const axis_info& axis, default_size size) const;
+  results::axis_value default_value(const axis_info& axis, default_size size) const;
 
   /// A block size of 0 leaves it to the experiment.
-  case_id make_id(const axis_values& problem, std::size_t variant, std::int64_t blocksize) const;
+  results::case_id make_id(const results::axis_values& problem, std::size_t variant,
+                           std::int64_t blocksize) const;
 
   // These take apart what `make_id` gave.
-  std::size_t variant_of(const case_id& id) const;
-  axis_values problem_of(const case_id& id) const;
+  std::size_t variant_of(const results::case_id& id) const;
+  results::axis_values problem_of(const results::case_id& id) const;
 
   /// The same problem, with `n` at its full default.
-  axis_values at_full_size(axis_values problem) const;
+  results::axis_values at_full_size(results::axis_values problem) const;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

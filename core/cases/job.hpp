@@ -2,13 +2,13 @@
 
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
 /// Cases of one problem. They share its data, and are timed in turns.
-using job = std::vector<case_id>;
+using job = std::vector<results::case_id>;
 
 struct job_options {
-  run_mode mode = run_mode::run;
+  results::run_mode mode = results::run_mode::run;
   std::uint64_t seed = 1;
   bool cold_cache = true;
   double precision = 0.001;      ///< sampling ends once the median is known within this share
@@ -39,4 +39,4 @@ inline const char* to_string(job_step step) {
   return names.at(static_cast<std::size_t>(step));
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

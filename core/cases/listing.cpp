@@ -4,12 +4,12 @@
 
 #include "results/record_json.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
-std::vector<std::pair<std::string, std::vector<axis_value>>> offered_axes(
+std::vector<std::pair<std::string, std::vector<results::axis_value>>> offered_axes(
     const experiment_info& experiment) {
-  std::vector<std::pair<std::string, std::vector<axis_value>>> axes;
-  const auto offer = [&](const std::string& name, const axis_value& value) {
+  std::vector<std::pair<std::string, std::vector<results::axis_value>>> axes;
+  const auto offer = [&](const std::string& name, const results::axis_value& value) {
     auto axis = std::ranges::find_if(axes, [&](const auto& each) { return each.first == name; });
     if (axis == axes.end()) axis = axes.insert(axis, {name, {}});
     if (std::ranges::find(axis->second, value) == axis->second.end()) axis->second.push_back(value);
@@ -25,21 +25,22 @@ std::vector<std::pair<std::string, std::vector<axis_value>>> offered_axes(
 }
 
 std::string to_json(const std::vector<experiment_info>& catalog) {
-  json experiments = json::array();
+  base::json experiments = base::json::array();
   for (const experiment_info& experiment : catalog) {
     std::vector<std::string> variants;
     for (const variant_info& variant : experiment.variants) {
       if (std::ranges::find(variants, variant.name) == variants.end())
         variants.push_back(variant.name);
     }
-    json axes = json::object();
-    for (const auto& [name, values] : offered_axes(experiment)) axes[name] = encode(values);
+    base::json axes = base::json::object();
+    for (const auto& [name, values] : offered_axes(experiment)) axes[name] = base::encode(values);
     experiments.push_back({{"name", experiment.name},
                            {"description", experiment.description},
                            {"variants", variants},
                            {"axes", axes}});
   }
-  return dump({{"format", "cuvette-list"}, {"version", 1}, {"experiments", experiments}}, 1) + '\n';
+  return base::dump({{"format", "cuvette-list"}, {"version", 1}, {"experiments", experiments}}, 1) +
+         '\n';
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

@@ -8,7 +8,7 @@
 
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 namespace {
 
 using wide = __int128_t;
@@ -131,4 +131,4 @@ double parse_real(std::string_view text) {
   return value;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

@@ -11,7 +11,7 @@
 #include "base/text.hpp"
 #include "cases/axes.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 namespace {
 
 struct chosen_experiment {
@@ -30,7 +30,7 @@ std::vector<chosen_experiment> choose(const std::vector<experiment_info>& catalo
     for (const experiment_info* experiment : find_experiments(catalog, pattern.substr(0, slash))) {
       for (std::size_t i = 0; i < experiment->variants.size(); ++i) {
         others.push_back(experiment->variants[i].name);
-        if (!matches(variant, others.back())) continue;
+        if (!base::matches(variant, others.back())) continue;
         found = true;
         auto entry = std::ranges::find(chosen, experiment, &chosen_experiment::info);
         if (entry == chosen.end()) entry = chosen.insert(entry, {experiment, {}});
@@ -39,19 +39,19 @@ std::vector<chosen_experiment> choose(const std::vector<experiment_info>& catalo
     }
     if (!found) {
       throw usage_error(fmt::format("'{}' has no variant named '{}'{}", pattern.substr(0, slash),
-                                    variant, suggestion(variant, others)));
+                                    variant, base::suggestion(variant, others)));
     }
   }
   return chosen;
 }
 
 /// Sizes around the edges of a vector, a warp and a block, and one that many blocks share.
-std::vector<axis_value> awkward_sizes(std::int64_t largest) {
-  std::vector<axis_value> sizes;
+std::vector<results::axis_value> awkward_sizes(std::int64_t largest) {
+  std::vector<results::axis_value> sizes;
   for (const std::int64_t n : {1, 2, 3, 4, 7, 31, 33, 64, 255, 256, 257, 1001, 1025, 4096, 10007}) {
     if (n <= largest) sizes.emplace_back(n);
   }
-  if (largest < 10007 && std::ranges::find(sizes, axis_value(largest)) == sizes.end()) {
+  if (largest < 10007 && std::ranges::find(sizes, results::axis_value(largest)) == sizes.end()) {
     sizes.emplace_back(largest);
   }
   return sizes;
@@ -72,7 +72,7 @@ class option_set {
     }
   }
 
-  std::optional<std::vector<axis_value>> values_for(const axis_info& axis) {
+  std::optional<std::vector<results::axis_value>> values_for(const axis_info& axis) {
     offered_.insert(axis.name);
     const auto found = std::ranges::find(options_, axis.name, &axis_option::name);
     if (found == options_.end()) return std::nullopt;
@@ -87,14 +87,14 @@ class option_set {
   void require_all_used() const {
     if (unused_.empty()) return;
     const std::string& name = *unused_.begin();
-    if (name == blocksize_axis) {
+    if (name == results::blocksize_axis) {
       throw usage_error(
           "-a blocksize has no effect: every chosen variant fixes its own block size");
     }
     const std::vector<std::string> known(offered_.begin(), offered_.end());
     throw usage_error(fmt::format("unknown axis '{}' (known: {}){}", name,
-                                  known.empty() ? "none" : join(known, ", "),
-                                  suggestion(name, known)));
+                                  known.empty() ? "none" : base::join(known, ", "),
+                                  base::suggestion(name, known)));
   }
 
  private:
@@ -111,26 +111,27 @@ void filter_by_constants(chosen_experiment& experiment, option_set& options) {
     for (const auto& constant : variants[i].constants) names.insert(constant.first);
   }
   for (const std::string& name : names) {
-    std::set<axis_value> compiled;
+    std::set<results::axis_value> compiled;
     for (const variant_info& variant : variants) {
-      if (const axis_value* value = find_axis(variant.constants, name)) compiled.insert(*value);
+      if (const results::axis_value* value = results::find_axis(variant.constants, name))
+        compiled.insert(*value);
     }
     const auto wanted = options.values_for(
         {.name = name,
          .least = std::numeric_limits<std::int64_t>::min(),
          .most = std::max<std::int64_t>(std::get<std::int64_t>(*compiled.rbegin()), 1 << 20)});
     if (!wanted) continue;
-    for (const axis_value& value : *wanted) {
+    for (const results::axis_value& value : *wanted) {
       if (compiled.contains(value)) continue;
       std::vector<std::string> texts;
       texts.reserve(compiled.size());
-      for (const axis_value& each : compiled) texts.push_back(to_string(each));
+      for (const results::axis_value& each : compiled) texts.push_back(results::to_string(each));
       throw usage_error(fmt::format("'{}' is not compiled for {}={}, only for {}",
-                                    experiment.info->name, name, to_string(value),
-                                    join(texts, ", ")));
+                                    experiment.info->name, name, results::to_string(value),
+                                    base::join(texts, ", ")));
     }
     std::erase_if(experiment.variants, [&](std::size_t i) {
-      const axis_value* value = find_axis(variants[i].constants, name);
+      const results::axis_value* value = results::find_axis(variants[i].constants, name);
       return value != nullptr && std::ranges::find(*wanted, *value) == wanted->end();
     });
   }
@@ -146,24 +147,24 @@ struct configuration {
 };
 
 std::vector<configuration> list_configurations(const chosen_experiment& experiment,
-                                               option_set& options, run_mode mode) {
+                                               option_set& options, results::run_mode mode) {
   const std::vector<variant_info>& variants = experiment.info->variants;
-  std::vector<axis_value> blocksizes{std::int64_t{0}};
-  if (mode == run_mode::tune) {
+  std::vector<results::axis_value> blocksizes{std::int64_t{0}};
+  if (mode == results::run_mode::tune) {
     blocksizes.clear();
     for (std::int64_t size = 32; size <= 1024; size *= 2) blocksizes.emplace_back(size);
   }
   if (std::ranges::any_of(experiment.variants,
                           [&](auto i) { return variants[i].takes_blocksize; })) {
     // Sizes beyond the device's limit pass here, to be refused by the launch with that limit.
-    blocksizes = options.values_for({.name = blocksize_axis, .least = 1, .most = 1 << 20})
+    blocksizes = options.values_for({.name = results::blocksize_axis, .least = 1, .most = 1 << 20})
                      .value_or(blocksizes);
   }
   if (blocksizes.size() * experiment.variants.size() > most_cases) {
     throw usage_error("that is more than a million cases");
   }
   std::vector<configuration> cases;
-  for (const axis_value& blocksize : blocksizes) {
+  for (const results::axis_value& blocksize : blocksizes) {
     for (const std::size_t i : experiment.variants) {
       if (variants[i].takes_blocksize) {
         cases.push_back({i, std::get<std::int64_t>(blocksize)});
@@ -175,12 +176,15 @@ std::vector<configuration> list_configurations(const chosen_experiment& experime
   return cases;
 }
 
-std::vector<axis_value> default_values(const experiment_info& experiment, const axis_info& axis,
-                                       run_mode mode, default_size size) {
-  if (mode == run_mode::check && axis.name == size_axis && axis.kind == axis_kind::integer) {
+std::vector<results::axis_value> default_values(const experiment_info& experiment,
+                                                const axis_info& axis, results::run_mode mode,
+                                                default_size size) {
+  if (mode == results::run_mode::check && axis.name == results::size_axis &&
+      axis.kind == axis_kind::integer) {
     return awkward_sizes(experiment.cpu_size);
   }
-  if (axis.kind == axis_kind::name && (mode == run_mode::check || axis.name == type_axis)) {
+  if (axis.kind == axis_kind::name &&
+      (mode == results::run_mode::check || axis.name == results::type_axis)) {
     return {axis.choices.begin(), axis.choices.end()};
   }
   return {experiment.default_value(axis, size)};
@@ -194,10 +198,10 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
   std::vector<std::string> names;
   for (const experiment_info& experiment : catalog) {
     names.push_back(experiment.name);
-    if (matches(pattern, experiment.name)) found.push_back(&experiment);
+    if (base::matches(pattern, experiment.name)) found.push_back(&experiment);
   }
   if (!found.empty()) return found;
-  std::string hint = suggestion(pattern, names);
+  std::string hint = base::suggestion(pattern, names);
   if (std::error_code unknown; std::filesystem::exists(fmt::format("{}.cu", pattern), unknown)) {
     hint = fmt::format("; for the file, write '{}.cu'", pattern);
   } else if (pattern.ends_with(".cu")) {
@@ -207,16 +211,16 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
                                 hint.empty() ? "; 'cuvette list' shows them all" : hint));
 }
 
-plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen, run_mode mode,
-           default_size size) {
+plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen,
+           results::run_mode mode, default_size size) {
   option_set options(chosen.axes);
-  scaled_down_ = size == default_size::small && !options.gives(size_axis);
+  scaled_down_ = size == default_size::small && !options.gives(results::size_axis);
   double total = 0;
   for (chosen_experiment& experiment : choose(catalog, chosen.patterns)) {
     const experiment_info& info = *experiment.info;
     filter_by_constants(experiment, options);
     const std::vector<configuration> cases = list_configurations(experiment, options, mode);
-    std::vector<std::vector<axis_value>> values;
+    std::vector<std::vector<results::axis_value>> values;
     double problems = 1;
     for (const axis_info& axis : info.axes) {
       values.push_back(options.values_for(axis).value_or(default_values(info, axis, mode, size)));
@@ -227,7 +231,7 @@ plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen,
       throw usage_error(fmt::format("that is more than a million cases: at least {:.0f}", total));
     }
     for (std::size_t number = 0; number < static_cast<std::size_t>(problems); ++number) {
-      axis_values problem(values.size());
+      results::axis_values problem(values.size());
       std::size_t rest = number;
       for (std::size_t i = values.size(); i-- > 0; rest /= values[i].size()) {
         problem[i] = {info.axes[i].name, values[i][rest % values[i].size()]};
@@ -249,9 +253,9 @@ std::size_t plan::case_count() const {
 std::string plan::digest() const {
   std::vector<std::string> lines;
   for (const job& work : jobs_) {
-    for (const case_id& id : work) lines.push_back(id.canonical());
+    for (const results::case_id& id : work) lines.push_back(id.canonical());
   }
-  return fmt::format("{:x}", hash_text(join(lines, "\n")));
+  return fmt::format("{:x}", base::hash_text(base::join(lines, "\n")));
 }
 
 void plan::keep_shard(std::size_t index, std::size_t count) {
@@ -260,9 +264,10 @@ void plan::keep_shard(std::size_t index, std::size_t count) {
   jobs_ = std::move(kept);
 }
 
-void plan::keep_cases(function_ref<bool(const case_id&)> is_wanted) {
-  for (job& work : jobs_) std::erase_if(work, [&](const case_id& id) { return !is_wanted(id); });
+void plan::keep_cases(function_ref<bool(const results::case_id&)> is_wanted) {
+  for (job& work : jobs_)
+    std::erase_if(work, [&](const results::case_id& id) { return !is_wanted(id); });
   std::erase_if(jobs_, [](const job& work) { return work.empty(); });
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

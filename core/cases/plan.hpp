@@ -5,7 +5,7 @@
 #include "cases/catalog.hpp"
 #include "cases/job.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
 struct selection {
   std::vector<std::string> patterns;  ///< NAME or NAME/VARIANT, each perhaps a glob
@@ -16,7 +16,7 @@ struct selection {
 class plan {
  public:
   /// Throws `usage_error` for an unknown name or axis, a bad value, or too many cases.
-  plan(const std::vector<experiment_info>& catalog, const selection& chosen, run_mode mode,
+  plan(const std::vector<experiment_info>& catalog, const selection& chosen, results::run_mode mode,
        default_size size);
 
   const std::vector<job>& jobs() const { return jobs_; }
@@ -32,7 +32,7 @@ class plan {
   /// small and large problems.
   void keep_shard(std::size_t index, std::size_t count);
 
-  void keep_cases(function_ref<bool(const case_id&)> is_wanted);
+  void keep_cases(function_ref<bool(const results::case_id&)> is_wanted);
 
  private:
   std::vector<job> jobs_;
@@ -43,4 +43,4 @@ class plan {
 std::vector<const experiment_info*> find_experiments(const std::vector<experiment_info>& catalog,
                                                      const std::string& pattern);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

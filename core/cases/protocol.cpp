@@ -18,7 +18,10 @@ void in_order(Fields& f, Members&... members) {
 
 }  // namespace
 
-// RESULTS
+}  // namespace cuvette::detail
+
+namespace cuvette::detail::results {
+
 template <class Fields>
 void fields(Fields& f, case_id& v) {
   in_order(f, v.experiment, v.variant, v.params);
@@ -41,7 +44,10 @@ void fields(Fields& f, launch_trace& v) {
            v.shuffles, v.shared_passes, v.least_shared_passes, v.buffers);
 }
 
-// CASES
+}  // namespace cuvette::detail::results
+
+namespace cuvette::detail::cases {
+
 template <class Fields>
 void fields(Fields& f, axis_info& v) {
   in_order(f, v.name, v.kind, v.initial, v.least, v.most, v.choices);
@@ -92,7 +98,7 @@ template <class Fields>
 void fields(Fields& f, case_finished& v) {
   // A record has more than a file keeps of it.
   in_order(f, v.index, v.record, v.record.trace);
-  for (warning& each : v.record.warnings) f(("kind of " + each.text).c_str(), each.kind);
+  for (results::warning& each : v.record.warnings) f(("kind of " + each.text).c_str(), each.kind);
 }
 
 template <class Fields, class Empty>
@@ -101,25 +107,25 @@ void fields(Fields& /*f*/, Empty& /*v*/) {}
 
 namespace {
 
-json to_wire(const message& what) {
-  return json::array(
-      {what.index(), std::visit([](const auto& body) { return encode(body); }, what)});
+base::json to_wire(const message& what) {
+  return base::json::array(
+      {what.index(), std::visit([](const auto& body) { return base::encode(body); }, what)});
 }
 
 template <std::size_t Kind = 0>
-message from_wire(const json& pair) {
+message from_wire(const base::json& pair) {
   if constexpr (Kind == std::variant_size_v<message>) {
-    wrong_type(pair, "a message");
+    base::wrong_type(pair, "a message");
   } else {
     if (!pair.is_array() || pair.size() != 2 || pair[0] != Kind) return from_wire<Kind + 1>(pair);
-    return decoded<std::variant_alternative_t<Kind, message>>(pair[1]);
+    return base::decoded<std::variant_alternative_t<Kind, message>>(pair[1]);
   }
 }
 
 }  // namespace
 
 void channel::send(const message& what) const {
-  const std::string line = dump(to_wire(what)) + '\n';
+  const std::string line = base::dump(to_wire(what)) + '\n';
   for (std::string_view rest = line; !rest.empty();) {
     const ssize_t count = ::send(get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (count < 0 && errno != EINTR) return;
@@ -140,11 +146,11 @@ std::optional<message> channel::next() {
   const std::string line = pending_.substr(0, end);
   pending_.erase(0, end + 1);
   try {
-    return from_wire(parse_json(line, "a message"));
+    return from_wire(base::parse_json(line, "a message"));
   } catch (const usage_error&) {
     // A kernel on the CPU can overwrite anything in its worker.
     return worker_failed{.cause = "the worker's memory was corrupted"};
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

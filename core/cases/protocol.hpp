@@ -6,7 +6,7 @@
 
 // What the command and a worker say to each other: lines of JSON on a socket. Both ends come from
 // one build, so this is no stable format.
-namespace cuvette::detail {
+namespace cuvette::detail::cases {
 
 /// The worker's end of the socket. Standard output belongs to the experiments.
 inline constexpr int worker_descriptor = 3;
@@ -25,7 +25,7 @@ struct catalog_reply {
   std::vector<experiment_info> experiments;
 };
 struct context_reply {
-  run_context context;
+  results::run_context context;
 };
 struct step_begun {
   job_step step = job_step::start_up;
@@ -33,7 +33,7 @@ struct step_begun {
 };
 struct case_finished {
   std::size_t index = 0;
-  case_record record;
+  results::case_record record;
 };
 struct job_finished {};
 
@@ -50,7 +50,7 @@ using message =
 
 class channel {
  public:
-  explicit channel(descriptor socket) : socket_(std::move(socket)) {}
+  explicit channel(base::descriptor socket) : socket_(std::move(socket)) {}
 
   int get() const { return socket_.get(); }
 
@@ -64,8 +64,8 @@ class channel {
   std::optional<message> next();
 
  private:
-  descriptor socket_;
+  base::descriptor socket_;
   std::string pending_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::cases

@@ -23,11 +23,11 @@ class host_timer final : public timer {
  public:
   timed_batch time(const std::vector<timed_work>& batch,
                    const timing_conditions& /*conditions*/) override {
-    const stopwatch whole;
+    const base::stopwatch whole;
     std::vector<timing> timings;
     for (const timed_work& work : batch) {
       if (work.before) work.before();
-      const stopwatch watch;
+      const base::stopwatch watch;
       if (work.launch) work.launch();
       timings.push_back({watch.seconds() * 1e9, "host clock"});
     }
@@ -60,7 +60,7 @@ void destroy_stream(CUstream_st* handle) noexcept { delete handle; }
 void synchronize(stream_view /*on*/) {}
 void synchronize() {}
 
-std::size_t free_memory() { return available_host_memory(); }
+std::size_t free_memory() { return base::available_host_memory(); }
 void upload(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes, {}); }
 void download(void* to, const void* from, std::size_t bytes) { copy(to, from, bytes, {}); }
 

@@ -26,7 +26,7 @@ int fiber_pool::create() {
   const int id = created_++;
   std::byte* bottom = stacks_.data() + id * stack_bytes;
   // An overflow then faults, rather than reach the next stack.
-  if (mprotect(bottom, 1, PROT_NONE) != 0) throw error(system_failure("protect", "a stack"));
+  if (mprotect(bottom, 1, PROT_NONE) != 0) throw error(base::system_failure("protect", "a stack"));
   // Tops at one offset would all compete for the same cache sets.
   const std::size_t size = stack_bytes - static_cast<std::size_t>(id % 128) * 256;
   borrowed_stack stack;

@@ -48,7 +48,7 @@ class fiber_pool {
   int create();
 
   void (*body_)();
-  pages stacks_{most * stack_bytes};
+  base::pages stacks_{most * stack_bytes};
   std::vector<slot> fibers_{most};
   slot scheduler_;
   std::vector<int> idle_;

@@ -18,7 +18,7 @@ namespace cpu {
 namespace {
 
 struct allocation {
-  pages memory;
+  base::pages memory;
   simt::region where;
 };
 
@@ -40,7 +40,7 @@ void require_within_allocation(const void* first, std::size_t bytes, const char*
     if (each.where.distance_to(address) > allocation_margin || each.where.holds(address, bytes))
       continue;
     throw kernel_fault(fmt::format("out-of-bounds {} of '{}' by a copy or memset of {}", access,
-                                   each.where.name, counted(bytes, "byte")));
+                                   each.where.name, base::counted(bytes, "byte")));
   }
 }
 
@@ -64,7 +64,7 @@ std::vector<simt::region> allocated_regions() {
 
 void* backend::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  pages memory(bytes, cpu::allocation_margin);
+  base::pages memory(bytes, cpu::allocation_margin);
   if (!cpu::instrumented()) memory.prefer_huge_pages();
   void* address = memory.data();
   const simt::region where{.address = reinterpret_cast<std::uintptr_t>(address),

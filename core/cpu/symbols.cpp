@@ -57,7 +57,7 @@ std::string source_name(const std::string& symbol) {
 }
 
 void read_variables(program_layout& program) {
-  const std::string file = read_file("/proc/self/exe");
+  const std::string file = base::read_file("/proc/self/exe");
   const auto header = read_at<Elf64_Ehdr>(file, 0);
   const auto section = [&](std::size_t index) {
     return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
@@ -120,10 +120,11 @@ const program_layout& layout() {
 std::string source_line(simt::code_site site) {
   const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(image_start) + site - 1;
   std::string offset = fmt::format("0x{:x}", call - main_program().dlpi_addr);
-  if (!find_program("addr2line")) return offset + " (install binutils for the source line)";
+  if (!base::find_program("addr2line")) return offset + " (install binutils for the source line)";
   const std::string program = fmt::format("/proc/{}/exe", getpid());
-  const captured lines = capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
-  for (const std::string& line : split(trim(lines.output), '\n')) {
+  const base::captured lines =
+      base::capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
+  for (const std::string& line : base::split(base::trim(lines.output), '\n')) {
     const bool library = line.find("include/cuvette/") != std::string::npos ||
                          line.find("include/c++/") != std::string::npos;
     if (library || line.empty() || line.starts_with("??")) continue;

@@ -59,7 +59,7 @@ const device_properties& properties() {
 }
 
 target current_target() {
-  static const bool wrapped = !environment("CUVETTE_UNDER_SANITIZER").empty();
+  static const bool wrapped = !base::environment("CUVETTE_UNDER_SANITIZER").empty();
   return wrapped ? target::gpu_checked : target::gpu;
 }
 

@@ -39,10 +39,10 @@ __global__ void checksum_kernel(span<const unsigned char> bytes, unsigned long l
   unsigned long long sum = 0;
   for (std::size_t i = thread_index(); i < pairs.size(); i += thread_count()) {
     const ulonglong2 pair = pairs[i];
-    sum += random_bits(pair.x, 2 * i) + random_bits(pair.y, 2 * i + 1);
+    sum += base::random_bits(pair.x, 2 * i) + base::random_bits(pair.y, 2 * i + 1);
   }
   const std::size_t last = pairs.size_bytes() + thread_index();
-  if (last < bytes.size()) sum += random_bits(bytes[last], last);
+  if (last < bytes.size()) sum += base::random_bits(bytes[last], last);
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(0xFFFFFFFF, sum, step);
   if (threadIdx.x % 32 == 0 && sum != 0) atomicAdd(total, sum);
 }

@@ -15,7 +15,7 @@ constexpr unsigned long long heat_reasons = 0x08 | 0x20 | 0x40;
 
 template <class... Args>
 int call(const char* name, Args... args) {
-  static const shared_library library{"libnvidia-ml.so.1"};
+  static const base::shared_library library{"libnvidia-ml.so.1"};
   static const bool ready = [] {
     auto* initialize = library.find<int()>("nvmlInit_v2");
     return initialize != nullptr && initialize() == success;

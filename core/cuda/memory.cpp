@@ -37,7 +37,7 @@ staging_buffer& staging_for(std::size_t offset) {
 }
 
 void parallel_copy(void* to, const void* from, std::size_t bytes) {
-  parallel_for(ceil_div(bytes, 4), [&](std::size_t begin, std::size_t end) {
+  base::parallel_for(ceil_div(bytes, 4), [&](std::size_t begin, std::size_t end) {
     std::memcpy(static_cast<char*>(to) + 4 * begin, static_cast<const char*>(from) + 4 * begin,
                 std::min(4 * end, bytes) - 4 * begin);
   });
@@ -53,8 +53,8 @@ void* allocate(std::size_t bytes) {
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw launch_error(fmt::format("{} do not fit in device memory, of which {} are free",
-                                   format_bytes(static_cast<double>(bytes)),
-                                   format_bytes(static_cast<double>(free_memory()))));
+                                   base::format_bytes(static_cast<double>(bytes)),
+                                   base::format_bytes(static_cast<double>(free_memory()))));
   }
   check(status);
   return address;

@@ -22,7 +22,7 @@ class gpu_timer final : public backend::timer {
  public:
   backend::timed_batch time(const std::vector<backend::timed_work>& batch,
                             const backend::timing_conditions& conditions) override {
-    const stopwatch watch;
+    const base::stopwatch watch;
     std::vector<backend::timing> timings(batch.size());
     for (const bool single_kernel : {true, false}) {
       cuda::work_list part;
@@ -48,8 +48,8 @@ class gpu_timer final : public backend::timer {
 
  private:
   std::string uuid_ = backend::identify().device.uuid;
-  bool cupti_works_ =
-      environment("CUVETTE_TIMER") != "events" && backend::current_target() == backend::target::gpu;
+  bool cupti_works_ = base::environment("CUVETTE_TIMER") != "events" &&
+                      backend::current_target() == backend::target::gpu;
 };
 
 }  // namespace

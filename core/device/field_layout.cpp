@@ -126,7 +126,7 @@ void field_layout::require_inside(const box& cells, int first_component, int com
   require_within(cells, grown(shape_.size, shape_.ghost_layers));
   if (first_component < 0 || components < 1 || components > shape_.components - first_component) {
     throw usage_error(fmt::format("cannot take {} from number {} of a field that has {}",
-                                  detail::counted(components, "component"), first_component,
+                                  detail::base::counted(components, "component"), first_component,
                                   shape_.components));
   }
 }

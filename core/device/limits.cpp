@@ -26,7 +26,7 @@ void require_shared_fits(std::size_t bytes) {
   if (bytes > limit) {
     throw launch_error(
         fmt::format("{} bytes of shared memory exceed the device's limit of {} ({}) a block", bytes,
-                    limit, format_bytes(static_cast<double>(limit))));
+                    limit, base::format_bytes(static_cast<double>(limit))));
   }
 }
 

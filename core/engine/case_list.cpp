@@ -1,11 +1,11 @@
 #include "engine/case_list.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
-case_list::case_list(const experiment_info& experiment, const job& work,
+case_list::case_list(const cases::experiment_info& experiment, const cases::job& work,
                      const job_listener& listener)
     : listener_(listener) {
-  for (const case_id& id : work) {
+  for (const results::case_id& id : work) {
     cases_.push_back({.record = {}, .variant = experiment.variant_of(id)});
     cases_.back().record.id = id;
   }
@@ -21,7 +21,7 @@ index_list case_list::open() const {
 
 std::optional<std::size_t> case_list::baseline_of(std::size_t index,
                                                   const index_list& among) const {
-  for (const case_id& candidate : cases_[index].record.id.possible_baselines()) {
+  for (const results::case_id& candidate : cases_[index].record.id.possible_baselines()) {
     for (const std::size_t other : among) {
       if (cases_[other].variant == 0 && cases_[other].record.id.params == candidate.params)
         return other;
@@ -31,7 +31,7 @@ std::optional<std::size_t> case_list::baseline_of(std::size_t index,
 }
 
 void case_list::fail(std::size_t index, const failure& cause) {
-  case_record& record = cases_[index].record;
+  results::case_record& record = cases_[index].record;
   record.state = cause.state;
   record.message = cause.message;
   record.time_ns.reset();
@@ -41,7 +41,7 @@ void case_list::fail(std::size_t index, const failure& cause) {
   close(index);
 }
 
-void case_list::skip(std::size_t index, skip_cause cause) {
+void case_list::skip(std::size_t index, results::skip_cause cause) {
   cases_[index].record.skip(cause);
   close(index);
 }
@@ -55,4 +55,4 @@ void case_list::close(std::size_t index) {
   listener_.finish(index, cases_[index].record);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

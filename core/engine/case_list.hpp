@@ -8,19 +8,19 @@
 #include "cases/job.hpp"
 #include "engine/failure.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Into the cases of a job.
 using index_list = std::vector<std::size_t>;
 
 struct job_listener {
   /// A step begins, which only these cases could be to blame for.
-  std::function<void(job_step step, const index_list& suspects)> begin;
-  std::function<void(std::size_t index, const case_record& record)> finish;
+  std::function<void(cases::job_step step, const index_list& suspects)> begin;
+  std::function<void(std::size_t index, const results::case_record& record)> finish;
 };
 
 struct running_case {
-  case_record record;
+  results::case_record record;
   std::size_t variant;  ///< its place among the experiment's
   geometry shape{};     ///< of its kernel, once it is planned
   bool open = true;
@@ -30,7 +30,8 @@ struct running_case {
 /// handed over at once; a success waits, since teardown may yet fail.
 class case_list {
  public:
-  case_list(const experiment_info& experiment, const job& work, const job_listener& listener);
+  case_list(const cases::experiment_info& experiment, const cases::job& work,
+            const job_listener& listener);
 
   std::size_t size() const { return cases_.size(); }
   running_case& operator[](std::size_t index) { return cases_[index]; }
@@ -39,11 +40,13 @@ class case_list {
   /// The one of `among` that is a case's baseline.
   std::optional<std::size_t> baseline_of(std::size_t index, const index_list& among) const;
 
-  void begin(job_step step, const index_list& suspects) const { listener_.begin(step, suspects); }
+  void begin(cases::job_step step, const index_list& suspects) const {
+    listener_.begin(step, suspects);
+  }
 
   /// These end a case without a time.
   void fail(std::size_t index, const failure& cause);
-  void skip(std::size_t index, skip_cause cause);
+  void skip(std::size_t index, results::skip_cause cause);
 
   void close_rest();
 
@@ -54,4 +57,4 @@ class case_list {
   std::vector<running_case> cases_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

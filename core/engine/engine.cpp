@@ -8,10 +8,10 @@
 #include "engine/tracing.hpp"
 #include "engine/verify/verify.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
-void tune(const launcher& run, const job_options& options) {
+void tune(const launcher& run, const cases::job_options& options) {
   const auto is_open = [&](std::size_t index) { return run.cases[index].open; };
   while (!run.cases.open().empty()) {
     const index_list finalists = find_finalists(run, options);
@@ -29,29 +29,29 @@ void launch_for_profiler(const launcher& run, std::size_t index) {
                              [&] { run.launch(index); });
 }
 
-void run_with_data(const launcher& run, const job_options& options) {
+void run_with_data(const launcher& run, const cases::job_options& options) {
   verify(run);
   const index_list verified = run.cases.open();
-  if (options.mode == run_mode::run) {
+  if (options.mode == results::run_mode::run) {
     measure(run, options, verified);
     verify_again(run, verified);
-  } else if (options.mode == run_mode::tune) {
+  } else if (options.mode == results::run_mode::tune) {
     tune(run, options);
-  } else if (options.mode == run_mode::profile) {
+  } else if (options.mode == results::run_mode::profile) {
     for (const std::size_t index : verified) {
-      run.attempt(index, job_step::launch, [&] { launch_for_profiler(run, index); });
+      run.attempt(index, cases::job_step::launch, [&] { launch_for_profiler(run, index); });
     }
   }
 }
 
 /// An experiment without buffers, such as one that prints, gets no launch that it did not ask for.
-void run_without_data(const launcher& run, const job_options& options) {
+void run_without_data(const launcher& run, const cases::job_options& options) {
   for (const std::size_t index : run.cases.open()) {
-    run.attempt(index, job_step::launch, [&] {
+    run.attempt(index, cases::job_step::launch, [&] {
       const std::size_t count = run.fixed_repetitions().value_or(1);
-      if (options.mode == run_mode::profile) {
+      if (options.mode == results::run_mode::profile) {
         launch_for_profiler(run, index);
-      } else if (options.mode == run_mode::check) {
+      } else if (options.mode == results::run_mode::check) {
         run.prepare(index);
         for (std::size_t i = 0; i < count; ++i) run.launch(index);
         synchronize();
@@ -71,7 +71,7 @@ void between_setup_and_teardown(const problem& live, const void* args, case_list
     synchronize();
   };
   try {
-    cases.begin(job_step::setup, cases.open());
+    cases.begin(cases::job_step::setup, cases.open());
     live.hooks().setup(live.self(), args);
     synchronize();
     work();
@@ -82,11 +82,11 @@ void between_setup_and_teardown(const problem& live, const void* args, case_list
     }
     throw;
   }
-  cases.begin(job_step::teardown, cases.open());
+  cases.begin(cases::job_step::teardown, cases.open());
   teardown();
 }
 
-void run_problem(const problem& live, case_list& cases, const job_options& options) {
+void run_problem(const problem& live, case_list& cases, const cases::job_options& options) {
   // A blocking stream, so that hooks which use the default stream are ordered with the launches.
   static const stream queue;
   problem_data data(live, options.seed, queue);
@@ -99,36 +99,36 @@ void run_problem(const problem& live, case_list& cases, const job_options& optio
 }
 
 /// As far as that is known before the experiment exists.
-void skip_what_cannot_run(const description& experiment, const axis_values& params,
+void skip_what_cannot_run(const description& experiment, const results::axis_values& params,
                           case_list& cases) {
   const auto feasible = experiment.entry.feasible;
   const bool runs_gpu_only = backend::traits_of(backend::current_target()).runs_gpu_only;
   for (const std::size_t index : cases.open()) {
     if (!runs_gpu_only && experiment.info.variants[cases[index].variant].gpu_only) {
-      cases.skip(index, skip_cause::needs_gpu);
+      cases.skip(index, results::skip_cause::needs_gpu);
     } else if (feasible != nullptr && !feasible(experiment.pack(params).data())) {
-      cases.skip(index, skip_cause::infeasible);
+      cases.skip(index, results::skip_cause::infeasible);
     }
   }
 }
 
 }  // namespace
 
-void run_job(const description& experiment, const job& work, const job_options& options,
-             const job_listener& listener, void* existing) {
-  axis_values params = experiment.info.problem_of(work.front());
+void run_job(const description& experiment, const cases::job& work,
+             const cases::job_options& options, const job_listener& listener, void* existing) {
+  results::axis_values params = experiment.info.problem_of(work.front());
   if (options.at_full_size) params = experiment.info.at_full_size(std::move(params));
   case_list cases(experiment.info, work, listener);
-  cases.begin(job_step::construction, cases.open());
+  cases.begin(cases::job_step::construction, cases.open());
   skip_what_cannot_run(experiment, params, cases);
   if (cases.open().empty()) return;
 
   // Before the experiment exists, since its constructor may ask for the device's size.
   std::optional<simt::trace_session> session;
-  if (options.mode == run_mode::predict) session.emplace(options.multiprocessors);
+  if (options.mode == results::run_mode::predict) session.emplace(options.multiprocessors);
   {
     const problem live(experiment, params, existing);
-    cases.begin(job_step::data, cases.open());
+    cases.begin(cases::job_step::data, cases.open());
     if (session) {
       lazy_data data(live, options.seed);
       between_setup_and_teardown(live, data.device_args(), cases,
@@ -140,4 +140,4 @@ void run_job(const description& experiment, const job& work, const job_options& 
   cases.close_rest();
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 failure current_failure() {
   try {
@@ -24,4 +24,4 @@ failure current_failure() {
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -4,7 +4,7 @@
 
 #include <string>
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 struct failure {
   status state;
@@ -14,4 +14,4 @@ struct failure {
 /// What the exception being handled means for a case.
 failure current_failure();
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -8,23 +8,24 @@ namespace cuvette::detail {
 
 void run_in_process(describe_function describe, void* self) {
   const description experiment(describe);
-  const experiment_info& info = experiment.info;
-  axis_values params;
-  for (const axis_info& axis : info.axes) {
-    params.emplace_back(axis.name,
-                        info.default_value(axis, default_size_on(backend::current_target())));
+  const cases::experiment_info& info = experiment.info;
+  results::axis_values params;
+  for (const cases::axis_info& axis : info.axes) {
+    params.emplace_back(
+        axis.name, info.default_value(axis, cases::default_size_on(backend::current_target())));
   }
-  job work;
+  cases::job work;
   for (std::size_t i = 0; i < info.variants.size(); ++i) work.push_back(info.make_id(params, i, 0));
 
   std::vector<std::string> failures;
-  const auto note_failure = [&](std::size_t /*index*/, const case_record& record) {
+  const auto note_failure = [&](std::size_t /*index*/, const results::case_record& record) {
     if (failed(record.state))
       failures.push_back(fmt::format("{}: {}", record.id.title(), record.message));
   };
-  run_job(experiment, work, {},
-          {.begin = [](job_step, const index_list&) {}, .finish = note_failure}, self);
-  if (!failures.empty()) throw error(join(failures, "\n"));
+  engine::run_job(
+      experiment, work, {},
+      {.begin = [](cases::job_step, const engine::index_list&) {}, .finish = note_failure}, self);
+  if (!failures.empty()) throw error(base::join(failures, "\n"));
 }
 
 }  // namespace cuvette::detail

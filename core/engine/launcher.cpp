@@ -5,13 +5,13 @@
 #include "base/text.hpp"
 #include "device/limits.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 std::array<std::int64_t, 3> sides(extent size) { return {size.x, size.y, size.z}; }
 
 /// Throws `launch_error` unless the device and the kernel can take the geometry.
-launch_record describe_launch(const erased_kernel& kernel, const geometry& shape) {
+results::launch_record describe_launch(const erased_kernel& kernel, const geometry& shape) {
   const backend::kernel_resources needs = backend::inspect(kernel);
   backend::require_device_accepts(shape);
   backend::require_kernel_accepts(shape, needs);
@@ -25,7 +25,7 @@ launch_record describe_launch(const erased_kernel& kernel, const geometry& shape
 
 }  // namespace
 
-void launcher::attempt(std::size_t index, job_step step, function_ref<void()> action) const {
+void launcher::attempt(std::size_t index, cases::job_step step, function_ref<void()> action) const {
   cases.begin(step, {index});
   try {
     action();
@@ -41,10 +41,10 @@ void launcher::attempt(std::size_t index, job_step step, function_ref<void()> ac
 
 void launcher::plan() const {
   for (const std::size_t index : cases.open()) {
-    attempt(index, job_step::launch_hook, [&] {
+    attempt(index, cases::job_step::launch_hook, [&] {
       running_case& each = cases[index];
       if (!live.plan(each, data.device_args(), data.least_bytes_moved())) {
-        cases.skip(index, skip_cause::infeasible);
+        cases.skip(index, results::skip_cause::infeasible);
         return;
       }
       each.record.state = data.verifiable() ? status::ok : status::unchecked;
@@ -67,4 +67,4 @@ std::optional<std::size_t> launcher::fixed_repetitions() const {
   return count;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -2,7 +2,7 @@
 
 #include "engine/verify/problem_data.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Launches the cases of a problem that has been set up, for the steps that verify and time them.
 struct launcher {
@@ -12,7 +12,7 @@ struct launcher {
   stream_view on;
 
   /// Runs a step of one case. An exception ends that case, unless it also ends the device's use.
-  void attempt(std::size_t index, job_step step, function_ref<void()> action) const;
+  void attempt(std::size_t index, cases::job_step step, function_ref<void()> action) const;
 
   /// Finds the geometry of each open case, and ends those that cannot be launched.
   void plan() const;
@@ -27,4 +27,4 @@ struct launcher {
   std::optional<std::size_t> fixed_repetitions() const;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

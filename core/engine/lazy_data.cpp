@@ -4,7 +4,7 @@
 
 #include "engine/verify/fill.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 lazy_data::lazy_data(const problem& source, std::uint64_t seed) : source_(source), seed_(seed) {
   args_ = source.arguments([&](std::size_t, const buffer_spec& spec) {
@@ -55,4 +55,4 @@ void lazy_data::touch(std::uintptr_t address, std::size_t size) {
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -7,7 +7,7 @@
 #include "engine/problem.hpp"
 #include "engine/verify/mismatch.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// A problem's buffers on the CPU backend, filled only where they are about to be touched. A few
 /// blocks of a launch over gigabytes can so run on their real input at once.
@@ -35,4 +35,4 @@ class lazy_data {
   erased_args args_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

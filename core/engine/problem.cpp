@@ -4,29 +4,28 @@
 
 #include "device/limits.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 constexpr int default_blocksize = 256;
 int current_blocksize = default_blocksize;
 
-void select_blocksize(const axis_value* chosen) {
-  current_blocksize = static_cast<int>(as_number(chosen).value_or(default_blocksize));
+void select_blocksize(const results::axis_value* chosen) {
+  current_blocksize = static_cast<int>(results::as_number(chosen).value_or(default_blocksize));
 }
 
 void leave_alone(void* /*self*/) {}
 
 }  // namespace
 
-int requested_blocksize() { return current_blocksize; }
-
-problem::problem(const description& experiment, const axis_values& params, void* existing)
+problem::problem(const description& experiment, const results::axis_values& params, void* existing)
     : typed_(experiment.typed_for(params)),
       params_(experiment.pack(params)),
       self_(existing != nullptr ? existing : experiment.entry.create(),
             existing != nullptr ? leave_alone : experiment.entry.destroy) {
   select_blocksize(nullptr);
-  if (const auto* n = std::get_if<std::int64_t>(find_axis(params, size_axis))) size_ = *n;
+  if (const auto* n = std::get_if<std::int64_t>(results::find_axis(params, results::size_axis)))
+    size_ = *n;
 }
 
 erased_args problem::arguments(
@@ -44,7 +43,7 @@ erased_args problem::arguments(
 }
 
 bool problem::plan(running_case& each, const void* args, double least_bytes) const {
-  select_blocksize(find_axis(each.record.id.params, blocksize_axis));
+  select_blocksize(results::find_axis(each.record.id.params, results::blocksize_axis));
   const std::optional<geometry> shape = geometry_of(variant(each.variant), args);
   if (!shape) return false;
   each.shape = *shape;
@@ -88,4 +87,6 @@ void problem::launch(const running_case& each, void* args, stream_view on) const
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine
+
+int cuvette::detail::requested_blocksize() { return engine::current_blocksize; }

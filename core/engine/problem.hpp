@@ -6,7 +6,7 @@
 #include "engine/case_list.hpp"
 #include "experiment/description.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Room for an experiment's `args`, whose type the engine does not know.
 class erased_args {
@@ -27,7 +27,7 @@ class erased_args {
 class problem {
  public:
   /// Constructs the experiment, unless `existing` is one.
-  problem(const description& experiment, const axis_values& params, void* existing);
+  problem(const description& experiment, const results::axis_values& params, void* existing);
 
   void* self() const { return self_.get(); }
   const void* params() const { return params_.data(); }
@@ -59,4 +59,4 @@ class problem {
   std::unique_ptr<void, void (*)(void*)> self_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -19,22 +19,22 @@
 #include "device/no_device.hpp"
 #include "engine/engine.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 /// Never destroyed, so that the command sees the socket close only when this process has ended.
-channel& parent() {
-  static auto* const only = new channel(descriptor(worker_descriptor));
+cases::channel& parent() {
+  static auto* const only = new cases::channel(base::descriptor(cases::worker_descriptor));
   return *only;
 }
 
-void reply(const message& what) {
+void reply(const cases::message& what) {
   // What the experiment printed must come out before the command's own output.
   static_cast<void>(std::fflush(stdout));
   parent().send(what);
 }
 
-[[noreturn]] void fail(const worker_failed& news) {
+[[noreturn]] void fail(const cases::worker_failed& news) {
   reply(news);
   _exit(1);
 }
@@ -43,21 +43,21 @@ void serve_only_the_parent() {
   // Ctrl-C and Slurm signal the whole group. Dying of that would be charged to a case.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP})
     static_cast<void>(std::signal(signal, SIG_IGN));
-  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
+  fcntl(cases::worker_descriptor, F_SETFD, FD_CLOEXEC);
   const rlimit no_core_files{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_files);
   // Under a wrapper such as compute-sanitizer, the kernel's parent-death signal does not reach us.
   std::thread([] {
-    pollfd hangup{.fd = worker_descriptor, .events = POLLRDHUP, .revents = 0};
+    pollfd hangup{.fd = cases::worker_descriptor, .events = POLLRDHUP, .revents = 0};
     while (poll(&hangup, 1, -1) < 0) {
     }
     _exit(1);
   }).detach();
 }
 
-run_context open_device() {
+results::run_context open_device() {
   const backend::identity identity = backend::identify();
-  run_context context;
+  results::run_context context;
   context.where = backend::current_target();
   context.device = identity.device;
   context.driver = identity.driver;
@@ -80,18 +80,18 @@ class server {
   }
 
   /// Returns false when told to quit.
-  bool answer(const message& request) {
-    if (std::holds_alternative<catalog_request>(request)) {
-      catalog_reply catalog;
+  bool answer(const cases::message& request) {
+    if (std::holds_alternative<cases::catalog_request>(request)) {
+      cases::catalog_reply catalog;
       for (const description& each : experiments_) catalog.experiments.push_back(each.info);
       reply(catalog);
-    } else if (std::holds_alternative<context_request>(request)) {
-      reply(context_reply{context()});
-    } else if (const auto* order = std::get_if<job_request>(&request)) {
+    } else if (std::holds_alternative<cases::context_request>(request)) {
+      reply(cases::context_reply{context()});
+    } else if (const auto* order = std::get_if<cases::job_request>(&request)) {
       run(order->work, order->options);
-      reply(job_finished{});
+      reply(cases::job_finished{});
     }
-    return !std::holds_alternative<quit_request>(request);
+    return !std::holds_alternative<cases::quit_request>(request);
   }
 
  private:
@@ -101,7 +101,7 @@ class server {
     return found != experiments_.end() ? &*found : nullptr;
   }
 
-  const run_context& context() {
+  const results::run_context& context() {
     if (!context_) {
       context_ = open_device();
       context_->revision = revision_;
@@ -110,32 +110,32 @@ class server {
     return *context_;
   }
 
-  void run(const job& work, const job_options& options) {
+  void run(const cases::job& work, const cases::job_options& options) {
     const description* experiment = find(work.at(0).experiment);
     if (experiment == nullptr) throw error("the experiment was removed while the sweep ran");
     const std::string& uuid = context().device.uuid;
     const job_listener listener{
-        .begin = [](job_step step,
-                    const index_list& suspects) { reply(step_begun{step, suspects}); },
+        .begin = [](cases::job_step step,
+                    const index_list& suspects) { reply(cases::step_begun{step, suspects}); },
         .finish =
-            [&](std::size_t index, case_record record) {
+            [&](std::size_t index, results::case_record record) {
               record.device_uuid = uuid;
-              reply(case_finished{index, std::move(record)});
+              reply(cases::case_finished{index, std::move(record)});
             }};
     run_job(*experiment, work, options, listener);
   }
 
   const char* revision_;
   std::vector<description> experiments_;
-  std::optional<run_context> context_;
+  std::optional<results::run_context> context_;
 };
 
 }  // namespace
 
 int serve(const registry_entry* entries, std::size_t count, const char* revision) {
   struct stat about{};
-  if (fstat(worker_descriptor, &about) != 0 || !S_ISSOCK(about.st_mode)) {
-    write_all(STDERR_FILENO, "This program is started by the 'cuvette' command.\n");
+  if (fstat(cases::worker_descriptor, &about) != 0 || !S_ISSOCK(about.st_mode)) {
+    base::write_all(STDERR_FILENO, "This program is started by the 'cuvette' command.\n");
     return 2;
   }
   serve_only_the_parent();
@@ -144,7 +144,7 @@ int serve(const registry_entry* entries, std::size_t count, const char* revision
   try {
     server experiments({entries, count}, revision);
     do {
-      while (const std::optional<message> request = parent().next()) {
+      while (const std::optional<cases::message> request = parent().next()) {
         if (!experiments.answer(*request)) return 0;
       }
     } while (parent().receive());
@@ -157,14 +157,13 @@ int serve(const registry_entry* entries, std::size_t count, const char* revision
   return 1;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine
 
 // Replaces the C library's, so that the case's record has the condition and not just "SIGABRT".
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-*)
 extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
                               const char* /*function*/) noexcept {
-  using namespace cuvette::detail;
   const std::string_view path = file;
-  fail({.cause = fmt::format("assert({}) failed at {}:{}", condition,
-                             path.substr(path.rfind('/') + 1), line)});
+  cuvette::detail::engine::fail({.cause = fmt::format("assert({}) failed at {}:{}", condition,
+                                                      path.substr(path.rfind('/') + 1), line)});
 }

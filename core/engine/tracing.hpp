@@ -4,11 +4,11 @@
 #include "engine/lazy_data.hpp"
 #include "simt/tracer/session.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Gives each open case of a problem that has been set up the traces of its launches. Nothing is
 /// verified, since only a few blocks run.
 void trace_cases(simt::trace_session& session, const problem& live, lazy_data& data,
                  case_list& cases);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -59,20 +59,20 @@ std::vector<std::string> names_by_value(const axis_entry& axis) {
   return names;
 }
 
-void require_distinct_names(const experiment_info& info) {
+void require_distinct_names(const cases::experiment_info& info) {
   std::set<std::string> seen;
-  for (const variant_info& variant : info.variants) {
-    if (!seen.insert(variant.name + ' ' + to_string(variant.constants)).second) {
+  for (const cases::variant_info& variant : info.variants) {
+    if (!seen.insert(variant.name + ' ' + results::to_string(variant.constants)).second) {
       throw usage_error(fmt::format("'{}' has two variants named '{}'", info.name, variant.name));
     }
     std::set<std::string> axes;
     const auto claim = [&](const std::string& name) {
-      if (name == blocksize_axis || !axes.insert(name).second) {
+      if (name == results::blocksize_axis || !axes.insert(name).second) {
         throw usage_error(fmt::format(
             "'{}' cannot have an axis named '{}', since that name is taken", info.name, name));
       }
     };
-    for (const axis_info& axis : info.axes) claim(axis.name);
+    for (const cases::axis_info& axis : info.axes) claim(axis.name);
     for (const auto& constant : variant.constants) claim(constant.first);
   }
 }
@@ -88,7 +88,7 @@ std::string type_name(std::string_view signature) {
     if (full[i] == '>') --depth;
     if (full[i] == ':' && depth == 0) start = i + 1;
   }
-  return replace_all(std::string(full.substr(start)), ", ", ",");
+  return base::replace_all(std::string(full.substr(start)), ", ", ",");
 }
 
 void add_experiment(description& to, const experiment_entry& entry) {
@@ -98,7 +98,8 @@ void add_experiment(description& to, const experiment_entry& entry) {
 }
 
 void add_axis(description& to, const axis_entry& entry) {
-  axis_info axis{.name = entry.signature != nullptr ? value_name(entry.signature) : size_axis};
+  cases::axis_info axis{.name = entry.signature != nullptr ? value_name(entry.signature)
+                                                           : results::size_axis};
   const auto* initial = static_cast<const std::byte*>(to.entry.default_params) + entry.offset;
   const std::string text = scalar_text(entry.type, initial);
   const std::vector<std::string> names = names_by_value(entry);
@@ -109,12 +110,13 @@ void add_axis(description& to, const axis_entry& entry) {
           "the default of axis '{}' of '{}' must be an enumerator with a value from 0 to 31",
           axis.name, to.info.name));
     }
-    axis.kind = axis_kind::name;
+    axis.kind = cases::axis_kind::name;
     axis.initial = names[index];
     axis.choices = names;
     std::erase(axis.choices, "");
   } else if (entry.type.kind == number_kind::real) {
-    axis.kind = entry.type.size == sizeof(float) ? axis_kind::single : axis_kind::real;
+    axis.kind =
+        entry.type.size == sizeof(float) ? cases::axis_kind::single : cases::axis_kind::real;
     double shortest = 0;  // 0.1f is then recorded as 0.1
     std::from_chars(text.data(), text.data() + text.size(), shortest);
     axis.initial = shortest;
@@ -125,7 +127,7 @@ void add_axis(description& to, const axis_entry& entry) {
     axis.least = is_signed ? -axis.most - 1 : 0;
     std::int64_t value = axis.most;
     std::from_chars(text.data(), text.data() + text.size(), value);
-    if (axis.name == size_axis) {
+    if (axis.name == results::size_axis) {
       if (to.entry.has_sizes || value == 0) value = std::min(to.entry.sizes.gpu, axis.most);
       to.info.cpu_size = std::min(value, to.entry.sizes.cpu);
       axis.least = 1;
@@ -140,7 +142,8 @@ void add_hooks(description& to, const hooks_entry& entry) {
   const bool typed = entry.type_signature != nullptr;
   const std::string type = typed ? element_type_name(entry.type_signature) : "";
   if (typed && to.types.empty()) {
-    to.info.axes.push_back({.name = type_axis, .kind = axis_kind::name, .initial = type});
+    to.info.axes.push_back(
+        {.name = results::type_axis, .kind = cases::axis_kind::name, .initial = type});
   }
   if (typed) to.info.axes.back().choices.push_back(type);
   to.info.has_args = entry.arguments != nullptr;
@@ -151,10 +154,10 @@ void add_variant(description& to, const variant_entry& entry,
                  span<const constant_entry> constants) {
   to.types.back().variants.push_back(entry);
   if (to.types.size() > 1) return;  // every type has the same variants
-  variant_info variant{.name = type_name(entry.signature),
-                       .constants = {},
-                       .gpu_only = entry.gpu_only,
-                       .takes_blocksize = !entry.on_host && !entry.fixes_blocksize};
+  cases::variant_info variant{.name = type_name(entry.signature),
+                              .constants = {},
+                              .gpu_only = entry.gpu_only,
+                              .takes_blocksize = !entry.on_host && !entry.fixes_blocksize};
   if (!constants.empty()) variant.name.resize(variant.name.find('<'));
   if (entry.name != nullptr) variant.name = entry.name;
   for (const constant_entry& each : constants)
@@ -167,25 +170,25 @@ description::description(describe_function describe) {
   require_distinct_names(info);
 }
 
-const typed_description& description::typed_for(const axis_values& params) const {
+const typed_description& description::typed_for(const results::axis_values& params) const {
   if (types.size() == 1) return types.front();
-  const axis_value* name = find_axis(params, type_axis);
-  const auto found =
-      std::ranges::find(types, name != nullptr ? to_string(*name) : "", &typed_description::type);
+  const results::axis_value* name = results::find_axis(params, results::type_axis);
+  const auto found = std::ranges::find(types, name != nullptr ? results::to_string(*name) : "",
+                                       &typed_description::type);
   if (found == types.end())
     throw usage_error(fmt::format("'{}' has no such element type", info.name));
   return *found;
 }
 
-std::vector<std::byte> description::pack(const axis_values& params) const {
+std::vector<std::byte> description::pack(const results::axis_values& params) const {
   std::vector<std::byte> bytes(entry.params_size);
   std::memcpy(bytes.data(), entry.default_params, bytes.size());
   for (std::size_t i = 0; i < axes.size(); ++i) {
-    const axis_value* value = find_axis(params, info.axes[i].name);
+    const results::axis_value* value = results::find_axis(params, info.axes[i].name);
     if (value == nullptr) continue;
     std::byte* member = bytes.data() + axes[i].offset;
     if (axes[i].type.kind == number_kind::real) {
-      store_real(axes[i].type, member, as_number(value).value_or(0));
+      store_real(axes[i].type, member, results::as_number(value).value_or(0));
     } else if (const auto* name = std::get_if<std::string>(value)) {
       const std::vector<std::string> names = names_by_value(axes[i]);
       store_integer(axes[i].type, member, std::ranges::find(names, *name) - names.begin());

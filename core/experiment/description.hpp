@@ -16,12 +16,12 @@ struct typed_description {
 struct description {
   explicit description(describe_function describe);
 
-  const typed_description& typed_for(const axis_values& params) const;
+  const typed_description& typed_for(const results::axis_values& params) const;
 
   /// The bytes of the experiment's `params` struct, or of its `n`, with these values in it.
-  std::vector<std::byte> pack(const axis_values& params) const;
+  std::vector<std::byte> pack(const results::axis_values& params) const;
 
-  experiment_info info;
+  cases::experiment_info info;
   experiment_entry entry;
   std::vector<axis_entry> axes;  ///< parallel to the first of `info.axes`
   std::vector<typed_description> types;

@@ -21,7 +21,8 @@ void store_integer(scalar_type type, void* address, std::int64_t value) {
 std::string scalar_text(scalar_type type, const void* address) {
   if (is_real(type)) {
     const double value = load_real(type, address);
-    return type.size == sizeof(double) ? shortest(value) : shortest(static_cast<float>(value));
+    return type.size == sizeof(double) ? base::shortest(value)
+                                       : base::shortest(static_cast<float>(value));
   }
   if (type.kind == number_kind::opaque) {
     constexpr std::size_t most = 32;

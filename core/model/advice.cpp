@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
 std::string whole(double value) { return fmt::format("{:.0f}", value); }
@@ -17,18 +17,19 @@ std::string fraction(double share) {
   for (const auto& [parts, name] : named) {
     if (std::fabs(share * parts - 1) < 0.05) return name;
   }
-  return format_percent(share, 0);
+  return base::format_percent(share, 0);
 }
 
 /// The access that wastes the most, if one wastes much.
-std::string poor_access(const launch_trace& launch) {
+std::string poor_access(const results::launch_trace& launch) {
   std::string text;
   double all_sectors = 0;
   double most_wasted = 0;
-  for (const buffer_trace& buffer : launch.buffers) {
-    for (const traffic* each : {&buffer.reads, &buffer.writes}) {
+  for (const results::buffer_trace& buffer : launch.buffers) {
+    for (const results::traffic* each : {&buffer.reads, &buffer.writes}) {
       all_sectors += each->request_sectors;
-      const double used = each->request_bytes / std::max(each->request_sectors * sector_bytes, 1.0);
+      const double used =
+          each->request_bytes / std::max(each->request_sectors * results::sector_bytes, 1.0);
       if (used > 0.6 || each->request_sectors * (1 - used) <= most_wasted) continue;
       most_wasted = each->request_sectors * (1 - used);
       const bool scattered = 2 * each->scattered_requests > each->requests;
@@ -45,15 +46,15 @@ std::string poor_access(const launch_trace& launch) {
   return most_wasted > all_sectors / 5 ? text : "";
 }
 
-std::string bank_conflicts(const launch_trace& launch) {
+std::string bank_conflicts(const results::launch_trace& launch) {
   if (launch.shared_passes <= 1.5 * launch.least_shared_passes) return "";
   return fmt::format(
       "bank conflicts make shared memory take {} times the passes it needs; pad the rows, or "
       "swizzle",
-      significant(launch.shared_passes / launch.least_shared_passes, 2));
+      base::significant(launch.shared_passes / launch.least_shared_passes, 2));
 }
 
-std::string on_latency(const machine& profile, const launch_trace& launch,
+std::string on_latency(const machine& profile, const results::launch_trace& launch,
                        const launch_costs& costs) {
   const auto multiprocessors = static_cast<double>(profile.device.multiprocessors);
   if (launch.blocks < costs.resident / 2) {
@@ -74,7 +75,7 @@ std::string on_latency(const machine& profile, const launch_trace& launch,
   }
   double bytes = 0;
   double requested = 0;
-  for (const buffer_trace& buffer : launch.buffers) {
+  for (const results::buffer_trace& buffer : launch.buffers) {
     bytes += buffer.reads.bytes;
     requested += buffer.reads.request_bytes;
   }
@@ -86,11 +87,11 @@ std::string on_latency(const machine& profile, const launch_trace& launch,
            "several outputs, or load a tile at once";
   }
   return fmt::format("{} in flight per thread; {}",
-                     counted(std::lround(std::max(in_flight, 1.0)), "byte"),
+                     base::counted(std::lround(std::max(in_flight, 1.0)), "byte"),
                      in_flight < 15 ? "load 16" : "issue more loads before using any");
 }
 
-std::string evidence(const machine& profile, const launch_trace& launch,
+std::string evidence(const machine& profile, const results::launch_trace& launch,
                      const launch_costs& costs) {
   const std::string access = poor_access(launch);
   std::string conflicts = bank_conflicts(launch);
@@ -101,7 +102,8 @@ std::string evidence(const machine& profile, const launch_trace& launch,
       return fmt::format(
           "the GPU starts a block every {} ns, and these have {} threads; use larger blocks, or "
           "give each thread more to do",
-          significant(profile.costs_of(launch.threads).dispatch_ns, 2), whole(launch.threads));
+          base::significant(profile.costs_of(launch.threads).dispatch_ns, 2),
+          whole(launch.threads));
     case limiter::latency:
       return on_latency(profile, launch, costs) + (conflicts.empty() ? "" : ". Also, " + conflicts);
     case limiter::dram:
@@ -117,8 +119,9 @@ std::string evidence(const machine& profile, const launch_trace& launch,
                  ? "too many loads and stores; keep values in registers, and load 16 bytes at once"
                  : access;
     case limiter::atomics:
-      return fmt::format("they queue up on '{}'; combine more within each block first",
-                         std::ranges::max(launch.buffers, {}, &buffer_trace::atomic_queue).name);
+      return fmt::format(
+          "they queue up on '{}'; combine more within each block first",
+          std::ranges::max(launch.buffers, {}, &results::buffer_trace::atomic_queue).name);
     default:
       return "only fewer operations, or a narrower type, can help";
   }
@@ -132,8 +135,9 @@ const char* name_of(limiter which) {
   return names.at(static_cast<std::size_t>(which));
 }
 
-std::string advise(const machine& profile, const launch_trace& launch, const launch_costs& costs) {
+std::string advise(const machine& profile, const results::launch_trace& launch,
+                   const launch_costs& costs) {
   return fmt::format("{}-bound: {}", name_of(costs.largest()), evidence(profile, launch, costs));
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

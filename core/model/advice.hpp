@@ -2,11 +2,12 @@
 
 #include "model/prediction.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 
 const char* name_of(limiter which);
 
 /// What limits a launch, the evidence for it, and what to try.
-std::string advise(const machine& profile, const launch_trace& launch, const launch_costs& costs);
+std::string advise(const machine& profile, const results::launch_trace& launch,
+                   const launch_costs& costs);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

@@ -10,21 +10,22 @@
 #include "base/text.hpp"
 #include "model/prediction.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
 class prober {
  public:
   explicit prober(const probe_runner& run) : run_(run) {}
 
-  case_record record(const std::string& variant, const std::vector<std::string>& axes) const {
-    case_record result = run_(variant, axes);
+  results::case_record record(const std::string& variant,
+                              const std::vector<std::string>& axes) const {
+    results::case_record result = run_(variant, axes);
     if (result.rankable()) return result;
     throw error(fmt::format("the probe {} has no time: {}", result.id.title(), result.message));
   }
 
   double time(const std::string& variant, const std::vector<std::string>& axes) const {
-    return record(variant, axes).time_ns.value_or(interval{}).median;
+    return record(variant, axes).time_ns.value_or(results::interval{}).median;
   }
 
  private:
@@ -86,7 +87,7 @@ block_costs measure_blocks(const prober& probe, const machine& profile, int thre
 
 }  // namespace
 
-machine calibrate(const run_context& context, const probe_runner& run) {
+machine calibrate(const results::run_context& context, const probe_runner& run) {
   const prober probe(run);
   machine profile;
   profile.name = machine_name(context.device.name);
@@ -94,7 +95,8 @@ machine calibrate(const run_context& context, const probe_runner& run) {
   profile.device.uuid.clear();  // a profile stands for every card of the model
   profile.driver = context.driver;
   profile.measured = context.started;
-  profile.launch_floor_ns = probe.record("dispatch", {}).measured.value_or(measurement{}).floor_ns;
+  profile.launch_floor_ns =
+      probe.record("dispatch", {}).measured.value_or(results::measurement{}).floor_ns;
   profile.fp32_rate = probe.record("arithmetic", {"type=float"}).flop_rate();
   profile.fp64_rate = probe.record("arithmetic", {"type=double"}).flop_rate();
   measure_memory(probe, profile);
@@ -105,11 +107,11 @@ machine calibrate(const run_context& context, const probe_runner& run) {
 }
 
 std::string machine_name(const std::string& device_name) {
-  std::string name = to_lower(device_name);
+  std::string name = base::to_lower(device_name);
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  std::vector<std::string> words = split(name, ' ');
+  std::vector<std::string> words = base::split(name, ' ');
   std::erase_if(words, [](const std::string& word) { return word.empty() || word == "nvidia"; });
-  return words.empty() ? "gpu" : join(words, "-");
+  return words.empty() ? "gpu" : base::join(words, "-");
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
 using triple = std::array<double, 3>;
@@ -129,4 +129,4 @@ std::vector<double> held_out_errors(const std::vector<fit_point>& points) {
   return errors;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 
 struct fit_point {
   double work;  ///< bytes, operations or elements
@@ -34,4 +34,4 @@ size_fit fit_sizes(const std::vector<fit_point>& points);
 /// For each point, the relative error of a fit that has not seen it.
 std::vector<double> held_out_errors(const std::vector<fit_point>& points);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

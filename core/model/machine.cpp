@@ -6,7 +6,7 @@
 
 #include "results/record_json.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,7 +42,7 @@ void require_in_range(const char* key, double value, double least) {
 
 void require_plausible(const machine& profile) {
   for (const auto& [key, member] : figures) require_in_range(key, profile.*member, 1e-6);
-  const device_record& device = profile.device;
+  const results::device_record& device = profile.device;
   for (const auto& [key, count] :
        {std::pair{"multiprocessors", device.multiprocessors},
         {"l2_bytes", device.l2_bytes},
@@ -99,10 +99,10 @@ block_costs machine::costs_of(double threads) const {
 }
 
 machine read_machine(const std::string& path) {
-  const json document = read_json(path);
-  require_format(document, path, format_name, format_version);
+  const base::json document = base::read_json(path);
+  base::require_format(document, path, format_name, format_version);
   try {
-    auto profile = decoded<machine>(document);
+    auto profile = base::decoded<machine>(document);
     require_plausible(profile);
     return profile;
   } catch (const usage_error& cause) {
@@ -111,9 +111,9 @@ machine read_machine(const std::string& path) {
 }
 
 std::string to_json(const machine& profile) {
-  json document = {{"format", format_name}, {"version", format_version}};
-  document.update(encode(profile));
-  return dump(document, 1) + '\n';
+  base::json document = {{"format", format_name}, {"version", format_version}};
+  document.update(base::encode(profile));
+  return base::dump(document, 1) + '\n';
 }
 
 std::vector<machine> machines_in(const std::vector<std::string>& folders) {
@@ -141,18 +141,18 @@ machine find_machine(const std::string& name_or_path, const std::vector<std::str
     return read_machine(name_or_path);
   }
   std::vector<std::string> names;
-  const std::string wanted = to_lower(name_or_path);
+  const std::string wanted = base::to_lower(name_or_path);
   for (const std::string& folder : folders) {
     const fs::path own = fs::path(folder) / (wanted + ".json");
     if (fs::exists(own)) return read_machine(own);
   }
   for (const machine& profile : machines_in(folders)) {
-    if (to_lower(profile.name) == wanted) return profile;
+    if (base::to_lower(profile.name) == wanted) return profile;
     names.push_back(profile.name);
   }
   throw usage_error(
       fmt::format("no machine named '{}' (known: {}); 'cuvette calibrate' measures one",
-                  name_or_path, join(names, ", ")));
+                  name_or_path, base::join(names, ", ")));
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

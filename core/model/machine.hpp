@@ -3,7 +3,7 @@
 #include "results/record.hpp"
 
 // A machine profile: what the probes measured on one GPU. docs/files.md describes the file.
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 
 /// What a block of this size costs on a GPU that is full of such blocks, in nanoseconds.
 struct block_costs {
@@ -17,7 +17,7 @@ struct block_costs {
 /// Bandwidths are in GB/s and rates in billions a second, so both are also per nanosecond.
 struct machine {
   std::string name;
-  device_record device;
+  results::device_record device;
   std::string driver;
   std::string measured;  ///< the date
 
@@ -54,4 +54,4 @@ std::vector<machine> machines_in(const std::vector<std::string>& folders);
 /// Reads a file, or finds a profile by name. Throws `usage_error`, with the known names, otherwise.
 machine find_machine(const std::string& name_or_path, const std::vector<std::string>& folders);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

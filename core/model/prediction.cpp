@@ -5,7 +5,7 @@
 
 #include "model/advice.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
 // Round figures, not measured: they matter only to a block with hundreds of such waits.
@@ -28,13 +28,15 @@ struct dram_traffic {
 
 /// What reaches DRAM. Blocks that return to the same data are taken to find it in L2, unless they
 /// do so at random in a buffer that L2 cannot hold.
-dram_traffic past_l2(const traffic& asked, double bytes, double buffer_size, double l2_bytes) {
+dram_traffic past_l2(const results::traffic& asked, double bytes, double buffer_size,
+                     double l2_bytes) {
   const double scattered = asked.requests > 0 ? asked.scattered_requests / asked.requests : 0;
   const double repeats_missing = scattered * std::max(1 - l2_bytes / 2 / buffer_size, 0.0);
   const auto reaching = [&](double count, double in_buffer) {
     return std::lerp(std::min(count, in_buffer), count, repeats_missing);
   };
-  return {reaching(bytes, buffer_size), reaching(asked.stretches, buffer_size / stretch_bytes)};
+  return {reaching(bytes, buffer_size),
+          reaching(asked.stretches, buffer_size / results::stretch_bytes)};
 }
 
 struct memory_costs {
@@ -43,12 +45,13 @@ struct memory_costs {
   double miss_share = 0;  ///< of what blocks read from L2
 };
 
-memory_costs estimate_memory(const machine& profile, const launch_trace& launch, bool cold_cache) {
+memory_costs estimate_memory(const machine& profile, const results::launch_trace& launch,
+                             bool cold_cache) {
   const auto l2_bytes = static_cast<double>(profile.device.l2_bytes);
   // A packet between L1 and L2 carries from one to four sectors of a line.
   const auto packets = [](double lines, double sectors, double single_rate, double bandwidth) {
     return lines / single_rate +
-           (sectors - lines) / 3 * std::max(line_bytes / bandwidth - 1 / single_rate, 0.0);
+           (sectors - lines) / 3 * std::max(results::line_bytes / bandwidth - 1 / single_rate, 0.0);
   };
   double read = 0;
   double written = 0;
@@ -56,19 +59,20 @@ memory_costs estimate_memory(const machine& profile, const launch_trace& launch,
   double from_l2 = 0;
   double l2_reading = 0;
   double l2_writing = 0;
-  for (const buffer_trace& buffer : launch.buffers) {
-    const traffic& reads = buffer.reads;
-    const dram_traffic in = past_l2(reads, reads.bursts * burst_bytes, buffer.size, l2_bytes);
+  for (const results::buffer_trace& buffer : launch.buffers) {
+    const results::traffic& reads = buffer.reads;
+    const dram_traffic in =
+        past_l2(reads, reads.bursts * results::burst_bytes, buffer.size, l2_bytes);
     read += in.bytes;
     seeking += in.stretches / profile.dram_scattered_reads;
-    if (buffer.size > stays_in_l1) {
-      from_l2 += reads.sectors * sector_bytes;
+    if (buffer.size > results::stays_in_l1) {
+      from_l2 += reads.sectors * results::sector_bytes;
       l2_reading += packets(reads.lines, reads.sectors, profile.l2_scattered_reads,
                             profile.l2_read_bandwidth);
     }
-    for (const traffic* changes : {&buffer.writes, &buffer.atomics}) {
+    for (const results::traffic* changes : {&buffer.writes, &buffer.atomics}) {
       const dram_traffic out =
-          past_l2(*changes, changes->sectors * sector_bytes, buffer.size, l2_bytes);
+          past_l2(*changes, changes->sectors * results::sector_bytes, buffer.size, l2_bytes);
       // A sector that leaves L2 half written has to be read first.
       const bool atomic = changes == &buffer.atomics;
       const bool partial = atomic || std::min(changes->bytes, buffer.size) < 0.9 * out.bytes;
@@ -91,7 +95,7 @@ memory_costs estimate_memory(const machine& profile, const launch_trace& launch,
   return costs;
 }
 
-double block_life(const machine& profile, const launch_trace& launch, double miss_share) {
+double block_life(const machine& profile, const results::launch_trace& launch, double miss_share) {
   const block_costs block = profile.costs_of(launch.threads);
   // A block waits for its slowest load, so a few misses cost as much as all.
   const double saved =
@@ -114,7 +118,7 @@ double dram_time(const machine& profile, double read, double written) {
 
 double resident_blocks(const machine& profile, double threads, double shared_bytes,
                        double registers) {
-  const device_record& device = profile.device;
+  const results::device_record& device = profile.device;
   const double lanes = std::ceil(threads / 32) * 32;
   const double by_registers =
       registers_per_multiprocessor / (std::max(std::ceil(registers / 8), 1.0) * 8 * lanes);
@@ -129,7 +133,7 @@ limiter launch_costs::largest() const {
   return static_cast<limiter>(std::ranges::max_element(terms) - terms.begin());
 }
 
-launch_costs estimate(const machine& profile, const launch_trace& launch,
+launch_costs estimate(const machine& profile, const results::launch_trace& launch,
                       const launch_conditions& conditions) {
   const memory_costs memory = estimate_memory(profile, launch, conditions.cold_cache);
   launch_costs costs;
@@ -149,13 +153,13 @@ launch_costs estimate(const machine& profile, const launch_trace& launch,
     const double imbalance =
         std::ceil(launch.blocks / multiprocessors) * multiprocessors / launch.blocks;
     double passes = launch.shared_passes;
-    for (const buffer_trace& buffer : launch.buffers) {
+    for (const results::buffer_trace& buffer : launch.buffers) {
       passes +=
           buffer.reads.request_lines + buffer.writes.request_lines + buffer.atomics.request_lines;
       costs[limiter::atomics] =
           std::max(costs[limiter::atomics], buffer.atomic_queue * profile.atomic_turn_ns);
     }
-    costs[limiter::l1] = imbalance * passes * line_bytes / profile.shared_bandwidth;
+    costs[limiter::l1] = imbalance * passes * results::line_bytes / profile.shared_bandwidth;
     costs[limiter::arithmetic] =
         imbalance * conditions.flops /
         (conditions.double_precision ? profile.fp64_rate : profile.fp32_rate);
@@ -166,31 +170,33 @@ launch_costs estimate(const machine& profile, const launch_trace& launch,
   return costs;
 }
 
-prediction_record predict(const machine& profile, const case_record& traced, bool cold_cache) {
-  const auto work = [](const launch_trace& launch) {
+results::prediction_record predict(const machine& profile, const results::case_record& traced,
+                                   bool cold_cache) {
+  const auto work = [](const results::launch_trace& launch) {
     double requests = launch.shared_passes;
-    for (const buffer_trace& buffer : launch.buffers)
+    for (const results::buffer_trace& buffer : launch.buffers)
       requests += buffer.reads.requests + buffer.writes.requests;
     return launch.blocks > 0 ? requests + 1 : 0;
   };
   double all_work = 0;
   bool double_precision = false;
-  for (const launch_trace& launch : traced.trace) {
+  for (const results::launch_trace& launch : traced.trace) {
     all_work += work(launch);
-    double_precision |= std::ranges::any_of(launch.buffers, &buffer_trace::holds_doubles);
+    double_precision |= std::ranges::any_of(launch.buffers, &results::buffer_trace::holds_doubles);
   }
 
-  prediction_record result;
+  results::prediction_record result;
   result.machine = profile.name;
   result.limiter = name_of(limiter::launch);
   result.roofline_ns =
       std::max(traced.bytes / profile.dram_copy_bandwidth,
                traced.flops / (double_precision ? profile.fp64_rate : profile.fp32_rate));
   double longest = 0;
-  for (const launch_trace& launch : traced.trace) {
+  for (const results::launch_trace& launch : traced.trace) {
     const launch_costs costs = estimate(
         profile, launch,
-        {.registers = static_cast<double>(traced.launch.value_or(launch_record{}).registers),
+        {.registers =
+             static_cast<double>(traced.launch.value_or(results::launch_record{}).registers),
          .flops = traced.flops * work(launch) / std::max(all_work, 1.0),
          .double_precision = double_precision,
          .cold_cache = cold_cache});
@@ -204,4 +210,4 @@ prediction_record predict(const machine& profile, const case_record& traced, boo
   return result;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

@@ -3,7 +3,7 @@
 #include "model/machine.hpp"
 
 // The time of a launch, from its trace and a machine profile. docs/model.md derives the terms.
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 
 /// Waiting, transfers and work overlap only in part: they add as this power. One value serves all
 /// kernels and machines.
@@ -28,11 +28,12 @@ struct launch_conditions {
   bool cold_cache = true;
 };
 
-launch_costs estimate(const machine& profile, const launch_trace& launch,
+launch_costs estimate(const machine& profile, const results::launch_trace& launch,
                       const launch_conditions& conditions);
 
 /// For a case with its `trace`. The registers come from `launch`, if it has them.
-prediction_record predict(const machine& profile, const case_record& traced, bool cold_cache);
+results::prediction_record predict(const machine& profile, const results::case_record& traced,
+                                   bool cold_cache);
 
 /// For streaming these bytes.
 double dram_time(const machine& profile, double read, double written);
@@ -40,4 +41,4 @@ double dram_time(const machine& profile, double read, double written);
 double resident_blocks(const machine& profile, double threads, double shared_bytes,
                        double registers);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

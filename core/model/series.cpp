@@ -7,14 +7,14 @@
 
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 namespace {
 
-using cases_by_size = std::map<double, const case_record*>;
+using cases_by_size = std::map<double, const results::case_record*>;
 
 error_summary summarize(const std::vector<double>& errors) {
   if (errors.empty()) return {};
-  return {median(errors), std::ranges::max(errors), errors.size()};
+  return {results::median(errors), std::ranges::max(errors), errors.size()};
 }
 
 /// Fits against one measure of work, if every case has it and it grows.
@@ -25,7 +25,7 @@ std::optional<series_model> fit_by(series_model model, const cases_by_size& case
                         : unit == work_unit::flops ? record->flops
                                                    : n;
     if (!(work > 0 && work < 1e30)) return std::nullopt;
-    model.points.push_back({work, record->time_ns.value_or(interval{}).median});
+    model.points.push_back({work, record->time_ns.value_or(results::interval{}).median});
   }
   if (model.points.back().work <= model.points.front().work) return std::nullopt;
   model.fit = fit_sizes(model.points);
@@ -69,16 +69,17 @@ bool series_model::is_poor() const {
   return errors.median > 0.1 || errors.worst > 0.3;
 }
 
-std::vector<series_model> fit_series(const results& all) {
+std::vector<series_model> fit_series(const results::run& all) {
   std::vector<series_model> models;
   std::vector<cases_by_size> cases;
-  std::unordered_map<case_id, std::size_t, case_id::hash> indices;
-  for (const case_record& record : all.cases) {
-    const std::optional<double> n = as_number(find_axis(record.id.params, size_axis));
+  std::unordered_map<results::case_id, std::size_t, results::case_id::hash> indices;
+  for (const results::case_record& record : all.cases) {
+    const std::optional<double> n =
+        results::as_number(results::find_axis(record.id.params, results::size_axis));
     if (!n || *n <= 0 || record.state == status::skipped) continue;
     series_model model;
     model.name = {record.id.experiment, record.id.variant,
-                  without_axis(record.id.params, size_axis)};
+                  results::without_axis(record.id.params, results::size_axis)};
     const auto [entry, is_new] = indices.try_emplace(model.name, models.size());
     if (is_new) {
       models.push_back(std::move(model));
@@ -94,4 +95,4 @@ std::vector<series_model> fit_series(const results& all) {
   return models;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

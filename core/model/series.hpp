@@ -3,7 +3,7 @@
 #include "model/fit.hpp"
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::model {
 
 enum class work_unit : std::uint8_t { bytes, flops, elements };
 
@@ -15,7 +15,7 @@ struct error_summary {
 
 /// One variant against `n`, with its other axes fixed.
 struct series_model {
-  case_id name;  ///< without the axis `n`
+  results::case_id name;  ///< without the axis `n`
   std::vector<double> sizes;
   std::vector<fit_point> points;  ///< for each size, smallest first
   std::size_t left_out = 0;       ///< cases that failed, or were too short to time
@@ -36,6 +36,6 @@ struct series_model {
 };
 
 /// In the order of their first cases. Cases without an axis `n` belong to none.
-std::vector<series_model> fit_series(const results& all);
+std::vector<series_model> fit_series(const results::run& all);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::model

@@ -7,7 +7,7 @@
 #include "base/units.hpp"
 #include "report/summary.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 namespace {
 
 // Beyond this many rows, unchanged cases are only counted.
@@ -18,19 +18,21 @@ constexpr std::array change_tones{tone::bad,  tone::bad,   tone::good,
                                   tone::good, tone::faint, tone::faint};
 
 std::string signed_percent(double ratio) {
-  return fmt::format("{}{}", ratio >= 1 ? "+" : "", format_percent(ratio - 1, 1));
+  return fmt::format("{}{}", ratio >= 1 ? "+" : "", base::format_percent(ratio - 1, 1));
 }
 
-table_cell outcome_cell(const case_record& record) {
+table_cell outcome_cell(const results::case_record& record) {
   return record.time_ns ? table_cell(time_text(record)) : status_cell(record.state);
 }
 
-table changes_table(const run_comparison& comparison) {
-  std::vector<case_change> changes = comparison.common;
+table changes_table(const results::run_comparison& comparison) {
+  std::vector<results::case_change> changes = comparison.common;
   if (changes.size() > readable_rows) {
-    std::erase_if(changes, [](const case_change& each) { return each.kind >= change::same; });
+    std::erase_if(changes, [](const results::case_change& each) {
+      return each.kind >= results::change::same;
+    });
   }
-  std::ranges::stable_sort(changes, {}, &case_change::kind);
+  std::ranges::stable_sort(changes, {}, &results::case_change::kind);
   table content{{{"case"},
                  {"old", align::right},
                  {"new", align::right},
@@ -38,48 +40,50 @@ table changes_table(const run_comparison& comparison) {
                  {"interval"},
                  {"verdict"},
                  {"cause"}}};
-  for (const case_change& each : changes) {
+  for (const results::case_change& each : changes) {
     const auto kind = static_cast<std::size_t>(each.kind);
-    content.rows.push_back({each.after->id.title(),
-                            outcome_cell(*each.before),
-                            outcome_cell(*each.after),
-                            each.ratio ? signed_percent(each.ratio->median) : "",
-                            {each.ratio ? fmt::format("{} to {}", signed_percent(each.ratio->low),
-                                                      signed_percent(each.ratio->high))
-                                        : "",
-                             tone::faint},
-                            {change_names.at(kind), change_tones.at(kind)},
-                            each.kind == change::newly_failing ? each.after->message : ""});
+    content.rows.push_back(
+        {each.after->id.title(),
+         outcome_cell(*each.before),
+         outcome_cell(*each.after),
+         each.ratio ? signed_percent(each.ratio->median) : "",
+         {each.ratio ? fmt::format("{} to {}", signed_percent(each.ratio->low),
+                                   signed_percent(each.ratio->high))
+                     : "",
+          tone::faint},
+         {change_names.at(kind), change_tones.at(kind)},
+         each.kind == results::change::newly_failing ? each.after->message : ""});
   }
   return content;
 }
 
-table unmatched_table(const run_comparison& comparison) {
+table unmatched_table(const results::run_comparison& comparison) {
   table content{{{"in one file only"}, {"file"}, {"result"}}};
-  for (const case_record* each : comparison.removed) {
+  for (const results::case_record* each : comparison.removed) {
     content.rows.push_back({each->id.title(), "old; missing from the new", outcome_cell(*each)});
   }
-  for (const case_record* each : comparison.added) {
+  for (const results::case_record* each : comparison.added) {
     content.rows.push_back({each->id.title(), "new", outcome_cell(*each)});
   }
   return content;
 }
 
-std::string summary(const run_comparison& comparison) {
+std::string summary(const results::run_comparison& comparison) {
   std::vector<std::string> parts;
   for (std::size_t kind = 0; kind < change_names.size(); ++kind) {
-    const std::size_t count = comparison.count(static_cast<change>(kind));
+    const std::size_t count = comparison.count(static_cast<results::change>(kind));
     if (count > 0) parts.push_back(fmt::format("{} {}", count, change_names.at(kind)));
   }
   double log_sum = 0;
   std::size_t timed = 0;
-  for (const case_change& each : comparison.common) {
+  for (const results::case_change& each : comparison.common) {
     if (!each.ratio) continue;
     log_sum += std::log(each.ratio->median);
     ++timed;
   }
-  std::string text = fmt::format("{} in both files{}{}", counted(comparison.common.size(), "case"),
-                                 parts.empty() ? "" : ": ", join(parts, ", "));
+  std::string text =
+      fmt::format("{} in both files{}{}", base::counted(comparison.common.size(), "case"),
+                  parts.empty() ? "" : ": ", base::join(parts, ", "));
   if (timed == 0) return text;
   return fmt::format("{}; geometric mean of the times {}", text,
                      signed_percent(std::exp(log_sum / static_cast<double>(timed))));
@@ -87,19 +91,19 @@ std::string summary(const run_comparison& comparison) {
 
 std::string paragraphs(std::vector<std::string> parts) {
   std::erase(parts, "");
-  return join(parts, "\n") + '\n';
+  return base::join(parts, "\n") + '\n';
 }
 
 }  // namespace
 
-std::string to_text(const run_comparison& comparison, bool coloured) {
+std::string to_text(const results::run_comparison& comparison, bool coloured) {
   return paragraphs({changes_table(comparison).to_text(coloured),
                      unmatched_table(comparison).to_text(coloured), summary(comparison)});
 }
 
-std::string to_markdown(const run_comparison& comparison) {
+std::string to_markdown(const results::run_comparison& comparison) {
   return paragraphs({changes_table(comparison).to_markdown(),
                      unmatched_table(comparison).to_markdown(), summary(comparison)});
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

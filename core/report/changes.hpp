@@ -2,10 +2,10 @@
 
 #include "results/compare.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 /// The changes, worst first, then the cases that only one run has, then a summary.
-std::string to_text(const run_comparison& comparison, bool coloured);
-std::string to_markdown(const run_comparison& comparison);
+std::string to_text(const results::run_comparison& comparison, bool coloured);
+std::string to_markdown(const results::run_comparison& comparison);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -6,7 +6,7 @@
 #include "results/baselines.hpp"
 #include "results/record_json.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 namespace {
 
 std::string csv_text(std::string text) {
@@ -17,23 +17,24 @@ std::string csv_text(std::string text) {
   }
   // Semicolons and tabs too, since some spreadsheets split on them.
   if (text.find_first_of(",;\t\"\r\n") == std::string::npos) return text;
-  return fmt::format("\"{}\"", replace_all(std::move(text), "\"", "\"\""));
+  return fmt::format("\"{}\"", base::replace_all(std::move(text), "\"", "\"\""));
 }
 
-std::string csv_number(double value) { return std::isfinite(value) ? shortest(value) : ""; }
+std::string csv_number(double value) { return std::isfinite(value) ? base::shortest(value) : ""; }
 std::string csv_rate(double value) { return value > 0 ? csv_number(value) : ""; }
 
-void add_interval(std::vector<std::string>& cells, const interval* value) {
-  for (const auto member : {&interval::median, &interval::low, &interval::high}) {
+void add_interval(std::vector<std::string>& cells, const results::interval* value) {
+  for (const auto member :
+       {&results::interval::median, &results::interval::low, &results::interval::high}) {
     cells.push_back(value != nullptr ? csv_number(value->*member) : "");
   }
 }
 
 }  // namespace
 
-std::string to_csv(const results& all) {
+std::string to_csv(const results::run& all) {
   std::vector<std::string> axes;
-  for (const case_record& record : all.cases) {
+  for (const results::case_record& record : all.cases) {
     for (const auto& [name, value] : record.id.params) {
       if (std::ranges::find(axes, name) == axes.end()) axes.push_back(name);
     }
@@ -47,61 +48,62 @@ std::string to_csv(const results& all) {
     header.insert(header.begin() + static_cast<std::ptrdiff_t>(2 + i),
                   csv_text(taken ? "axis_" + axes[i] : axes[i]));
   }
-  std::string text = join(header, ",") + "\r\n";
+  std::string text = base::join(header, ",") + "\r\n";
 
-  const std::vector<std::optional<speedup>> speedups = speedups_over_baseline(all);
+  const std::vector<std::optional<results::speedup>> speedups =
+      results::speedups_over_baseline(all);
   const bool emulated = all.context.emulated();
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
-    const case_record& record = all.cases[i];
-    const std::optional<speedup>& gain = speedups[i];
+    const results::case_record& record = all.cases[i];
+    const std::optional<results::speedup>& gain = speedups[i];
     std::vector<std::string> cells{csv_text(record.id.experiment), csv_text(record.id.variant)};
     for (const std::string& axis : axes) {
-      const axis_value* value = find_axis(record.id.params, axis);
-      const std::string spelt = value != nullptr ? to_string(*value) : "";
-      cells.push_back(as_number(value) ? spelt : csv_text(spelt));
+      const results::axis_value* value = results::find_axis(record.id.params, axis);
+      const std::string spelt = value != nullptr ? results::to_string(*value) : "";
+      cells.push_back(results::as_number(value) ? spelt : csv_text(spelt));
     }
     cells.emplace_back(cuvette::to_string(record.state));
     add_interval(cells, record.time_ns ? &*record.time_ns : nullptr);
     cells.push_back(emulated ? "" : csv_rate(record.bandwidth()));
     cells.push_back(emulated ? "" : csv_rate(record.flop_rate()));
     add_interval(cells, gain ? &gain->ratio : nullptr);
-    cells.insert(cells.end(),
-                 {gain ? to_string(gain->outcome) : "", csv_text(all.context.backend_name()),
-                  csv_text(all.context.device.name), csv_text(record.message)});
-    text += join(cells, ",") + "\r\n";
+    cells.insert(cells.end(), {gain ? results::to_string(gain->outcome) : "",
+                               csv_text(all.context.backend_name()),
+                               csv_text(all.context.device.name), csv_text(record.message)});
+    text += base::join(cells, ",") + "\r\n";
   }
   return text;
 }
 
-std::string to_benchmark_json(const results& all) {
-  json benchmarks = json::array();
-  for (const case_record& record : all.cases) {
+std::string to_benchmark_json(const results::run& all) {
+  base::json benchmarks = base::json::array();
+  for (const results::case_record& record : all.cases) {
     if (!record.rankable() || !record.time_ns) continue;
     std::string name = record.id.experiment + '/' + record.id.variant;
     for (const auto& [axis, value] : record.id.params)
-      name += fmt::format("/{}:{}", axis, to_string(value));
-    json entry = {{"name", name},
-                  {"family_index", benchmarks.size()},
-                  {"per_family_instance_index", 0},
-                  {"run_name", name},
-                  {"run_type", "iteration"},
-                  {"repetitions", 1},
-                  {"repetition_index", 0},
-                  {"threads", 1},
-                  {"iterations", record.measured ? record.measured->samples : 1},
-                  {"real_time", record.time_ns->median},
-                  {"cpu_time", record.time_ns->median},
-                  {"time_unit", "ns"}};
+      name += fmt::format("/{}:{}", axis, results::to_string(value));
+    base::json entry = {{"name", name},
+                        {"family_index", benchmarks.size()},
+                        {"per_family_instance_index", 0},
+                        {"run_name", name},
+                        {"run_type", "iteration"},
+                        {"repetitions", 1},
+                        {"repetition_index", 0},
+                        {"threads", 1},
+                        {"iterations", record.measured ? record.measured->samples : 1},
+                        {"real_time", record.time_ns->median},
+                        {"cpu_time", record.time_ns->median},
+                        {"time_unit", "ns"}};
     if (!all.context.emulated() && record.bandwidth() > 0) {
       entry["bytes_per_second"] = record.bandwidth() * 1e9;
     }
     benchmarks.push_back(std::move(entry));
   }
-  const json context = {
+  const base::json context = {
       {"date", all.context.started},           {"executable", "cuvette"},
       {"backend", all.context.backend_name()}, {"device", all.context.device.name},
       {"library_build_type", "release"},       {"json_schema_version", 1}};
-  return dump({{"context", context}, {"benchmarks", benchmarks}}, 1) + '\n';
+  return base::dump({{"context", context}, {"benchmarks", benchmarks}}, 1) + '\n';
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -4,17 +4,17 @@
 #include "model/series.hpp"
 #include "report/table.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 /// "t = 0.61 µs + bytes / 4290 GB/s", with the regimes in words. `emulated` spares the rates.
-std::string formula(const series_model& model, bool emulated);
+std::string formula(const model::series_model& model, bool emulated);
 
 /// Each model's formula, errors, caveats, and times for the `sizes` asked for.
-std::string to_text(const std::vector<series_model>& models, const std::vector<double>& sizes,
-                    bool emulated, bool coloured);
-std::string to_json(const std::vector<series_model>& models, const std::vector<double>& sizes,
-                    const run_context& context);
+std::string to_text(const std::vector<model::series_model>& models,
+                    const std::vector<double>& sizes, bool emulated, bool coloured);
+std::string to_json(const std::vector<model::series_model>& models,
+                    const std::vector<double>& sizes, const results::run_context& context);
 
-table profile_table(const machine& profile);
+table profile_table(const model::machine& profile);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -9,7 +9,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 std::string progress_line(std::size_t done, std::size_t total, double seconds) {
   constexpr std::size_t width = 24;
@@ -25,7 +25,7 @@ std::string progress_line(std::size_t done, std::size_t total, double seconds) {
 }
 
 progress_bar::progress_bar()
-    : on_terminal_(isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb") {}
+    : on_terminal_(isatty(STDERR_FILENO) != 0 && base::environment("TERM") != "dumb") {}
 
 void progress_bar::advance() {
   if (++done_ == total_) clear();
@@ -36,13 +36,13 @@ void progress_bar::draw() {
       since_drawn_.seconds() < 0.2)
     return;
   // The cursor goes back to the start, so that a kernel's printf overwrites the bar.
-  write_all(STDERR_FILENO, progress_line(done_, total_, since_start_.seconds()) + "\x1B[K\r");
+  base::write_all(STDERR_FILENO, progress_line(done_, total_, since_start_.seconds()) + "\x1B[K\r");
   since_drawn_ = {};
   visible_ = true;
 }
 
 void progress_bar::clear() {
-  if (std::exchange(visible_, false)) write_all(STDERR_FILENO, "\r\x1B[K");
+  if (std::exchange(visible_, false)) base::write_all(STDERR_FILENO, "\r\x1B[K");
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

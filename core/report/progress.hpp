@@ -4,7 +4,7 @@
 
 #include "base/stopwatch.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 /// A bar on standard error, if that is a terminal, once a run has lasted a second.
 class progress_bar {
@@ -24,11 +24,11 @@ class progress_bar {
   std::size_t done_ = 0;
   bool on_terminal_;
   bool visible_ = false;
-  stopwatch since_start_;
-  stopwatch since_drawn_;
+  base::stopwatch since_start_;
+  base::stopwatch since_drawn_;
 };
 
 /// "[#####     ] 12/24 cases, 1 min 05 s left".
 std::string progress_line(std::size_t done, std::size_t total, double seconds);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -8,35 +8,38 @@
 #include "report/summary.hpp"
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 namespace {
 
-bool dropped(const case_record& record) {
+bool dropped(const results::case_record& record) {
   return record.measured && record.measured->was_dropped();
 }
 
-interval time_of(const case_record* record) { return record->time_ns.value_or(interval{}); }
+results::interval time_of(const results::case_record* record) {
+  return record->time_ns.value_or(results::interval{});
+}
 
-table_cell standing(const case_record& record, const case_record& best) {
+table_cell standing(const results::case_record& record, const results::case_record& best) {
   if (&record == &best) return {"best", tone::good};
   if (dropped(record)) return {"dropped early", tone::faint};
-  const bool behind = best.rankable() &&
-                      unpaired_speedup(time_of(&best), time_of(&record)).outcome == verdict::slower;
+  const bool behind =
+      best.rankable() &&
+      unpaired_speedup(time_of(&best), time_of(&record)).outcome == results::verdict::slower;
   return behind ? "slower" : "cannot tell from the best";
 }
 
 }  // namespace
 
-table ranking_table(const results& all, const std::vector<std::string>& tuned) {
-  const auto part = [&](axis_values params, bool of_tuned) {
+table ranking_table(const results::run& all, const std::vector<std::string>& tuned) {
+  const auto part = [&](results::axis_values params, bool of_tuned) {
     std::erase_if(params, [&](const auto& axis) {
       return (std::ranges::find(tuned, axis.first) != tuned.end()) != of_tuned;
     });
-    return to_string(params);
+    return results::to_string(params);
   };
-  std::vector<std::vector<const case_record*>> problems;
+  std::vector<std::vector<const results::case_record*>> problems;
   std::map<std::string, std::size_t> indices;
-  for (const case_record& record : all.cases) {
+  for (const results::case_record& record : all.cases) {
     if (!record.time_ns) continue;
     const auto [entry, is_new] = indices.try_emplace(
         record.id.experiment + ' ' + part(record.id.params, false), problems.size());
@@ -55,12 +58,12 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
                  {"95%", align::right},
                  {"GB/s", align::right},
                  {"standing"}}};
-  for (std::vector<const case_record*>& rivals : problems) {
-    std::ranges::stable_sort(rivals, {}, [](const case_record* each) {
+  for (std::vector<const results::case_record*>& rivals : problems) {
+    std::ranges::stable_sort(rivals, {}, [](const results::case_record* each) {
       return std::pair(dropped(*each), time_of(each).median);
     });
     for (std::size_t i = 0; i < std::min(shown, rivals.size()); ++i) {
-      const case_record& record = *rivals[i];
+      const results::case_record& record = *rivals[i];
       const bool sure = record.rankable() && !dropped(record);
       content.rows.push_back(
           {record.id.experiment,
@@ -70,11 +73,11 @@ table ranking_table(const results& all, const std::vector<std::string>& tuned) {
            status_cell(record.state),
            time_text(record),
            {sure ? spread_text(time_of(&record)) : "", tone::faint},
-           !emulated && record.bandwidth() > 0 ? significant(record.bandwidth(), 3) : "",
+           !emulated && record.bandwidth() > 0 ? base::significant(record.bandwidth(), 3) : "",
            standing(record, *rivals.front())});
     }
   }
   return content;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

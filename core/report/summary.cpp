@@ -7,37 +7,40 @@
 #include "base/units.hpp"
 #include "results/baselines.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 namespace {
 
-std::string rate_text(double rate) { return rate > 0 ? significant(rate, rate < 100 ? 3 : 1) : ""; }
+std::string rate_text(double rate) {
+  return rate > 0 ? base::significant(rate, rate < 100 ? 3 : 1) : "";
+}
 
 /// With a question mark where the measurement shows that the model has missed something.
-std::string limiter_text(const case_record& record, bool emulated) {
+std::string limiter_text(const results::case_record& record, bool emulated) {
   if (!record.predicted) return "";
   constexpr double doubt_from = 1.5;
   constexpr double blur_ns = 1000;
-  const double ratio = (record.time_ns.value_or(interval{}).median + blur_ns) /
+  const double ratio = (record.time_ns.value_or(results::interval{}).median + blur_ns) /
                        (record.predicted->time_ns + blur_ns);
   return record.predicted->limiter +
          (!emulated && (ratio > doubt_from || ratio < 1 / doubt_from) ? "?" : "");
 }
 
-std::string prediction_text(const prediction_record& guess) {
-  return format_time(guess.time_ns) +
-         (guess.params.empty() ? "" : " at " + to_string(guess.params));
+std::string prediction_text(const results::prediction_record& guess) {
+  return base::format_time(guess.time_ns) +
+         (guess.params.empty() ? "" : " at " + results::to_string(guess.params));
 }
 
-std::string series_name(const case_record& record) {
+std::string series_name(const results::case_record& record) {
   return record.id.experiment + '/' + record.id.variant;
 }
 
 }  // namespace
 
-std::string headline(const run_context& context) {
+std::string headline(const results::run_context& context) {
   if (context.predicted()) return "Predicted for " + context.device.name + ", not measured";
   std::vector<std::string> parts{context.emulated() ? "CPU emulation" : context.device.name};
-  const bool timed = !context.made_by(run_mode::check) && !context.made_by(run_mode::profile);
+  const bool timed =
+      !context.made_by(results::run_mode::check) && !context.made_by(results::run_mode::profile);
   if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";
   if (!context.emulated() && timed) {
     if (context.device.peak_bandwidth > 0) {
@@ -46,12 +49,12 @@ std::string headline(const run_context& context) {
     if (!context.cache.empty()) parts.push_back(context.cache + " cache");
   }
   parts.push_back(fmt::format("seed {}", context.seed));
-  return join(parts, ", ");
+  return base::join(parts, ", ");
 }
 
-std::string tally(const results& all) {
+std::string tally(const results::run& all) {
   std::map<status, std::size_t> counts;
-  for (const case_record& record : all.cases) ++counts[record.state];
+  for (const results::case_record& record : all.cases) ++counts[record.state];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [state, count] : counts) {
@@ -59,7 +62,8 @@ std::string tally(const results& all) {
     parts.push_back(
         fmt::format("{} {}", count, predicted ? "predicted" : cuvette::to_string(state)));
   }
-  return (parts.empty() ? "no cases" : join(parts, ", ")) + (all.complete ? "" : " (unfinished)");
+  return (parts.empty() ? "no cases" : base::join(parts, ", ")) +
+         (all.complete ? "" : " (unfinished)");
 }
 
 table_cell status_cell(status state) {
@@ -67,31 +71,31 @@ table_cell status_cell(status state) {
   return {cuvette::to_string(state), shade};
 }
 
-std::string time_text(const case_record& record) {
+std::string time_text(const results::case_record& record) {
   if (!record.time_ns) return "";
-  return record.rankable() ? format_time(record.time_ns->median) : "≈ empty";
+  return record.rankable() ? base::format_time(record.time_ns->median) : "≈ empty";
 }
 
-std::string spread_text(const interval& value) {
+std::string spread_text(const results::interval& value) {
   const double share = std::max(value.high - value.median, value.median - value.low) / value.median;
-  return share > 9.99 ? "±>999%" : "±" + format_percent(share, share < 0.0995 ? 1 : 0);
+  return share > 9.99 ? "±>999%" : "±" + base::format_percent(share, share < 0.0995 ? 1 : 0);
 }
 
-table_cell speedup_cell(const speedup& value) {
-  const tone shade = value.outcome == verdict::cannot_tell ? tone::faint
-                     : value.outcome == verdict::faster    ? tone::good
-                                                           : tone::caution;
-  return {fmt::format("{}× {} {}", significant(value.ratio.median, 3), spread_text(value.ratio),
-                      to_string(value.outcome)),
+table_cell speedup_cell(const results::speedup& value) {
+  const tone shade = value.outcome == results::verdict::cannot_tell ? tone::faint
+                     : value.outcome == results::verdict::faster    ? tone::good
+                                                                    : tone::caution;
+  return {fmt::format("{}× {} {}", base::significant(value.ratio.median, 3),
+                      spread_text(value.ratio), results::to_string(value.outcome)),
           shade};
 }
 
-table results_table(const results& all) {
-  const run_context& context = all.context;
+table results_table(const results::run& all) {
+  const results::run_context& context = all.context;
   const bool predicted = context.predicted();
   const bool emulated = context.emulated();
   const auto with_prediction = std::ranges::find_if(
-      all.cases, [](const case_record& each) { return each.predicted.has_value(); });
+      all.cases, [](const results::case_record& each) { return each.predicted.has_value(); });
   const std::string machine =
       with_prediction != all.cases.end() ? with_prediction->predicted->machine : "";
   table content{{{"experiment"},
@@ -109,24 +113,25 @@ table results_table(const results& all) {
                  {"speed-up"},
                  {"predicted for " + machine, align::right},
                  {"limiter"}}};
-  const std::vector<std::optional<speedup>> speedups = speedups_over_baseline(all);
+  const std::vector<std::optional<results::speedup>> speedups =
+      results::speedups_over_baseline(all);
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
-    const case_record& record = all.cases[i];
-    if (record.skipped_because == skip_cause::infeasible) continue;
+    const results::case_record& record = all.cases[i];
+    if (record.skipped_because == results::skip_cause::infeasible) continue;
     const double bandwidth = emulated ? 0 : record.bandwidth();
     const double peak = context.device.peak_bandwidth;
-    const std::optional<prediction_record>& guess = record.predicted;
-    const std::optional<speedup>& gain = speedups[i];
+    const std::optional<results::prediction_record>& guess = record.predicted;
+    const std::optional<results::speedup>& gain = speedups[i];
     content.rows.push_back(
         {record.id.experiment,
          record.id.variant,
-         to_string(record.id.params),
+         results::to_string(record.id.params),
          predicted && record.time_ns ? table_cell() : status_cell(record.state),
          {time_text(record), emulated ? tone::faint : tone::plain},
          {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "",
           tone::faint},
          rate_text(bandwidth),
-         bandwidth > 0 && peak > 0 ? format_percent(bandwidth / peak, 0) : "",
+         bandwidth > 0 && peak > 0 ? base::format_percent(bandwidth / peak, 0) : "",
          emulated ? "" : rate_text(record.flop_rate()),
          gain ? speedup_cell(*gain) : table_cell(),
          emulated && guess ? prediction_text(*guess) : "",
@@ -135,16 +140,16 @@ table results_table(const results& all) {
   return content;
 }
 
-table check_table(const results& all) {
+table check_table(const results::run& all) {
   struct group {
-    const case_record* first;
+    const results::case_record* first;
     status worst;
     std::size_t passed = 0;
     std::size_t ran = 0;
   };
   std::vector<group> groups;
   std::map<std::string, std::size_t> indices;
-  for (const case_record& record : all.cases) {
+  for (const results::case_record& record : all.cases) {
     const auto [entry, is_new] = indices.try_emplace(series_name(record), groups.size());
     if (is_new) groups.push_back({&record, status::skipped});
     group& each = groups[entry->second];
@@ -162,17 +167,17 @@ table check_table(const results& all) {
   return content;
 }
 
-std::vector<table_cell> remarks(const results& all) {
+std::vector<table_cell> remarks(const results::run& all) {
   struct remark {
-    const case_record* first;
+    const results::case_record* first;
     std::string text;
     tone shade;
     std::size_t others = 0;
   };
   std::vector<remark> found;
   std::map<std::string, std::size_t> indices;
-  const auto add = [&](const std::string& kind, const case_record& record, const std::string& text,
-                       tone shade) {
+  const auto add = [&](const std::string& kind, const results::case_record& record,
+                       const std::string& text, tone shade) {
     const auto [entry, is_new] = indices.try_emplace(kind, found.size());
     if (is_new) {
       found.push_back({&record, text, shade});
@@ -180,13 +185,14 @@ std::vector<table_cell> remarks(const results& all) {
       ++found[entry->second].others;
     }
   };
-  for (const case_record& record : all.cases) {
+  for (const results::case_record& record : all.cases) {
     // A fault shows at many sizes; the first of each kind for a variant is enough to go on.
     std::string kind = record.message.substr(0, record.message.find_first_of("[(0123456789"));
     if (failed(record.state)) add(series_name(record) + kind, record, record.message, tone::bad);
     if (record.state == status::skipped)
       add(kind, record, "skipped: " + record.message, tone::faint);
-    for (const warning& each : record.warnings) add(each.text, record, each.text, tone::caution);
+    for (const results::warning& each : record.warnings)
+      add(each.text, record, each.text, tone::caution);
     if (record.time_ns && !record.rankable()) {
       add("empty", record, "too short to tell from an empty kernel", tone::caution);
     }
@@ -206,15 +212,15 @@ std::vector<table_cell> remarks(const results& all) {
   return lines;
 }
 
-std::string to_text(const results& all, const table& body, bool coloured) {
+std::string to_text(const results::run& all, const table& body, bool coloured) {
   std::string text =
-      fmt::format("{}\n\n{}\n", printable(headline(all.context)), body.to_text(coloured));
+      fmt::format("{}\n\n{}\n", base::printable(headline(all.context)), body.to_text(coloured));
   for (const table_cell& line : remarks(all))
     text += paint(line.text, line.colour, coloured) + '\n';
   return text + tally(all) + '\n';
 }
 
-std::string to_markdown(const results& all, const table& body) {
+std::string to_markdown(const results::run& all, const table& body) {
   std::string text = fmt::format("{}: {}.\n\n{}", escape_markdown(headline(all.context)),
                                  tally(all), body.to_markdown());
   const std::vector<table_cell> lines = remarks(all);
@@ -223,4 +229,4 @@ std::string to_markdown(const results& all, const table& body) {
   return text;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -4,36 +4,36 @@
 #include "results/record.hpp"
 
 // Results, for people.
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 /// What ran where, in one line.
-std::string headline(const run_context& context);
+std::string headline(const results::run_context& context);
 
 /// "5 ok, 1 wrong".
-std::string tally(const results& all);
+std::string tally(const results::run& all);
 
 /// A row for each case.
-table results_table(const results& all);
+table results_table(const results::run& all);
 
 /// A row for each variant, whatever its sizes.
-table check_table(const results& all);
+table check_table(const results::run& all);
 
 /// A line for each failure, and for each kind of warning.
-std::vector<table_cell> remarks(const results& all);
+std::vector<table_cell> remarks(const results::run& all);
 
 /// A headline, a table, the remarks and the tally.
-std::string to_text(const results& all, const table& body, bool coloured);
-std::string to_markdown(const results& all, const table& body);
+std::string to_text(const results::run& all, const table& body, bool coloured);
+std::string to_markdown(const results::run& all, const table& body);
 
 table_cell status_cell(status state);
 
 /// "12.40 µs", or that it is too short to tell.
-std::string time_text(const case_record& record);
+std::string time_text(const results::case_record& record);
 
 /// "±0.2%".
-std::string spread_text(const interval& value);
+std::string spread_text(const results::interval& value);
 
 /// "1.57× ±0.3% faster".
-table_cell speedup_cell(const speedup& value);
+table_cell speedup_cell(const results::speedup& value);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -8,7 +8,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 namespace {
 
 std::vector<std::size_t> used_columns(const table& content) {
@@ -26,14 +26,14 @@ std::vector<std::size_t> used_columns(const table& content) {
 
 std::string paint(const std::string& text, tone colour, bool coloured) {
   constexpr std::array codes{"0", "32", "1;31", "33", "2"};
-  if (!coloured || colour == tone::plain || text.empty()) return printable(text);
+  if (!coloured || colour == tone::plain || text.empty()) return base::printable(text);
   return fmt::format("\x1B[{}m{}\x1B[0m", codes.at(static_cast<std::size_t>(colour)),
-                     printable(text));
+                     base::printable(text));
 }
 
 std::string escape_markdown(const std::string& text) {
   std::string escaped;
-  for (const char c : printable(text)) {
+  for (const char c : base::printable(text)) {
     if (c == '<' || c == '>' || c == '&') {
       escaped += fmt::format("&#{};", int{c});
       continue;
@@ -45,8 +45,8 @@ std::string escape_markdown(const std::string& text) {
 }
 
 bool wants_colour(int descriptor) {
-  return isatty(descriptor) != 0 && environment("NO_COLOR").empty() &&
-         environment("TERM") != "dumb";
+  return isatty(descriptor) != 0 && base::environment("NO_COLOR").empty() &&
+         base::environment("TERM") != "dumb";
 }
 
 std::string table::to_text(bool coloured) const {
@@ -55,13 +55,14 @@ std::string table::to_text(bool coloured) const {
   std::vector<std::size_t> widths;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     header.emplace_back(columns[i].title, tone::faint);
-    widths.push_back(display_width(columns[i].title));
-    for (const auto& row : rows) widths[i] = std::max(widths[i], display_width(row.at(i).text));
+    widths.push_back(base::display_width(columns[i].title));
+    for (const auto& row : rows)
+      widths[i] = std::max(widths[i], base::display_width(row.at(i).text));
   }
   const auto line = [&](const std::vector<table_cell>& cells) {
     std::string text;
     for (const std::size_t i : used) {
-      const std::string padding(widths[i] - display_width(cells[i].text), ' ');
+      const std::string padding(widths[i] - base::display_width(cells[i].text), ' ');
       const std::string painted = paint(cells[i].text, cells[i].colour, coloured);
       text += (columns[i].side == align::right ? padding + painted : painted + padding) + "  ";
     }
@@ -88,4 +89,4 @@ std::string table::to_markdown() const {
   return text;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::report {
 
 enum class tone : std::uint8_t { plain, good, bad, caution, faint };
 enum class align : std::uint8_t { left, right };
@@ -41,4 +41,4 @@ std::string escape_markdown(const std::string& text);
 /// Whether a descriptor is a terminal whose user has not opted out of colour.
 bool wants_colour(int descriptor);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::report

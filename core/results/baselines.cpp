@@ -4,7 +4,7 @@
 
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 namespace {
 
 using case_index = std::unordered_map<case_id, const case_record*, case_id::hash>;
@@ -19,7 +19,7 @@ const case_record* find_baseline(const case_index& baselines, const case_id& id)
 
 }  // namespace
 
-std::vector<std::optional<speedup>> speedups_over_baseline(const results& all) {
+std::vector<std::optional<speedup>> speedups_over_baseline(const run& all) {
   std::vector<std::optional<speedup>> speedups(all.cases.size());
   if (all.context.emulated() || all.context.predicted()) return speedups;
   case_index baselines;
@@ -39,4 +39,4 @@ std::vector<std::optional<speedup>> speedups_over_baseline(const results& all) {
   return speedups;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

@@ -6,11 +6,11 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 std::string to_string(const axis_value& value) {
   if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
-  if (const auto* real = std::get_if<double>(&value)) return shortest(*real);
+  if (const auto* real = std::get_if<double>(&value)) return base::shortest(*real);
   return std::get<std::string>(value);
 }
 
@@ -18,10 +18,10 @@ std::string to_string(const axis_values& values) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : values) {
     const auto* count = std::get_if<std::int64_t>(&value);
-    parts.push_back(
-        fmt::format("{}={}", name, count != nullptr ? format_count(*count) : to_string(value)));
+    parts.push_back(fmt::format("{}={}", name,
+                                count != nullptr ? base::format_count(*count) : to_string(value)));
   }
-  return join(parts, " ");
+  return base::join(parts, " ");
 }
 
 const axis_value* find_axis(const axis_values& values, std::string_view name) {
@@ -51,7 +51,7 @@ std::string case_id::canonical() const {
   }
   std::ranges::sort(parts);
   parts.insert(parts.begin(), {experiment, variant});
-  return join(parts, std::string_view("\0", 1));
+  return base::join(parts, std::string_view("\0", 1));
 }
 
 std::string case_id::title() const {
@@ -74,4 +74,4 @@ std::vector<case_id> case_id::possible_baselines() const {
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

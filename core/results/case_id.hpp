@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 using axis_value = std::variant<std::int64_t, double, std::string>;
 
@@ -52,4 +52,4 @@ struct case_id {
   };
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

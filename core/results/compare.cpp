@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 namespace {
 
 using case_index = std::unordered_map<case_id, const case_record*, case_id::hash>;
@@ -30,7 +30,7 @@ void require_comparable(const run_context& a, const run_context& b,
   }
 }
 
-case_index index_cases(const results& all, const char* which) {
+case_index index_cases(const run& all, const char* which) {
   case_index index(all.cases.size());
   for (const case_record& record : all.cases) {
     if (!index.emplace(record.id, &record).second) {
@@ -74,8 +74,7 @@ bool run_comparison::regressed() const {
          std::ranges::any_of(added, [](const case_record* each) { return failed(each->state); });
 }
 
-run_comparison compare(const results& before, const results& after,
-                       const compare_options& options) {
+run_comparison compare(const run& before, const run& after, const compare_options& options) {
   require_comparable(before.context, after.context, options);
   const case_index old_cases = index_cases(before, "old");
   const case_index new_cases = index_cases(after, "new");
@@ -94,4 +93,4 @@ run_comparison compare(const results& before, const results& after,
   return result;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

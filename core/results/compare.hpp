@@ -2,7 +2,7 @@
 
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 enum class change : std::uint8_t {
   slower,
@@ -38,6 +38,6 @@ struct compare_options {
 };
 
 /// Throws `usage_error` for runs that cannot be compared.
-run_comparison compare(const results& before, const results& after, const compare_options& options);
+run_comparison compare(const run& before, const run& after, const compare_options& options);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

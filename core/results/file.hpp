@@ -3,16 +3,16 @@
 #include "base/files.hpp"
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 /// Throws a `usage_error` that names the file, the place and the cause.
-results read_results(const std::string& path);
+run read_results(const std::string& path);
 
 /// As `read_results`, but it drops a last case that a power cut left half written.
-results recover_results(const std::string& path);
+run recover_results(const std::string& path);
 
 /// The content of a results file, with one case on each line.
-std::string to_json(const results& all);
+std::string to_json(const run& all);
 
 /// Keeps a results file valid while a run adds to it, at a constant cost for each case.
 class results_writer {
@@ -22,19 +22,19 @@ class results_writer {
 
   /// Stores the cases of `so_far` that are new since the last call. The first call replaces any
   /// older file, which stays at `backup_path` until `finish`. A stream gets nothing before that.
-  void update(const results& so_far);
+  void update(const run& so_far);
 
-  void finish(const results& all);
+  void finish(const run& all);
 
   std::string backup_path() const { return path_ + ".cuvette-backup"; }
 
  private:
-  void start(const results& so_far);
+  void start(const run& so_far);
 
   std::string path_;
-  descriptor file_;
+  base::descriptor file_;
   std::size_t stored_ = 0;
   std::size_t tail_offset_ = 0;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

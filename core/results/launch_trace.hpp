@@ -5,7 +5,7 @@
 
 // What the CPU backend sees of a launch, and all that a prediction knows of it. Counts come from a
 // sample of blocks, and are scaled to the whole grid.
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 inline constexpr int sector_bytes = 32;  ///< the least that moves between L1 and L2
 inline constexpr int burst_bytes = 64;   ///< the least that DRAM delivers
@@ -57,4 +57,4 @@ struct launch_trace {
   std::vector<buffer_trace> buffers{};
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

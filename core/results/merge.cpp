@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 namespace {
 
 std::string sweep_of(const run_context& context) {
@@ -35,7 +35,7 @@ void note_missing_shards(const std::vector<named_results>& parts, merged_results
     }
     if (!missing.empty()) {
       merged.gaps.push_back(fmt::format("missing shard{}{} of {}", missing.size() > 1 ? "s " : " ",
-                                        join(missing, ", "), context.shard->count));
+                                        base::join(missing, ", "), context.shard->count));
     }
   }
 }
@@ -101,7 +101,7 @@ merged_results merge(std::vector<named_results> parts, bool force) {
     }
     if (repeats > 0) {
       merged.notes.push_back(fmt::format("left out {} of '{}' that an earlier file has too",
-                                         counted(repeats, "case"), part.name));
+                                         base::counted(repeats, "case"), part.name));
     }
   }
   // Shards take turns at the problems; this brings back the order of a run in one piece.
@@ -116,4 +116,4 @@ merged_results merge(std::vector<named_results> parts, bool force) {
   return merged;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

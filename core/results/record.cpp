@@ -8,7 +8,7 @@ const char* to_string(status value) {
   return names.at(static_cast<std::size_t>(value));
 }
 
-namespace detail {
+namespace detail::results {
 
 bool case_record::rankable() const {
   return (state == status::ok || state == status::unchecked) && time_ns && time_ns->median > 0 &&
@@ -37,5 +37,5 @@ const char* to_string(verdict value) {
   return names.at(static_cast<std::size_t>(value));
 }
 
-}  // namespace detail
+}  // namespace detail::results
 }  // namespace cuvette

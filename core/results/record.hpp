@@ -14,7 +14,7 @@
 #include "results/launch_trace.hpp"
 
 // The content of a results file, which docs/files.md describes field by field.
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 struct interval {
   double median = 0;
@@ -130,7 +130,7 @@ struct run_context {
   bool made_by(run_mode mode) const { return command == to_string(mode); }
 };
 
-struct results {
+struct run {
   run_context context;
   std::vector<case_record> cases;
   bool complete = true;
@@ -139,4 +139,4 @@ struct results {
 const char* to_string(verdict value);
 const char* to_string(skip_cause cause);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

@@ -21,7 +21,7 @@ void fields(Fields& f, device_record& value) {
 
 }  // namespace cuvette::detail::backend
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 template <class Fields>
 void fields(Fields& f, interval& value) {
@@ -110,10 +110,9 @@ void fields(Fields& f, run_context& value) {
   f("shard", value.shard);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results
 
-// SPECIALIZATIONS
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 namespace {
 
 template <class Enum>
@@ -139,29 +138,29 @@ void decode(const json& from, status& value) {
 }
 
 template <>
-json encode(const verdict& value) {
+json encode(const results::verdict& value) {
   return to_string(value);
 }
 template <>
-void decode(const json& from, verdict& value) {
-  value = named(from, verdict::slower, "a verdict");
+void decode(const json& from, results::verdict& value) {
+  value = named(from, results::verdict::slower, "a verdict");
 }
 
 template <>
-json encode(const skip_cause& value) {
+json encode(const results::skip_cause& value) {
   return to_string(value);
 }
 template <>
-void decode(const json& from, skip_cause& value) {
-  value = named(from, skip_cause::launches_nothing, "a cause for skipping");
+void decode(const json& from, results::skip_cause& value) {
+  value = named(from, results::skip_cause::launches_nothing, "a cause for skipping");
 }
 
 template <>
-json encode(const warning& value) {
+json encode(const results::warning& value) {
   return value.text;
 }
 template <>
-void decode(const json& from, warning& value) {
+void decode(const json& from, results::warning& value) {
   decode(from, value.text);
 }
 
@@ -178,11 +177,11 @@ void decode(const json& from, backend::target& value) {
 }
 
 template <>
-json encode(const axis_value& value) {
+json encode(const results::axis_value& value) {
   return std::visit([](const auto& each) { return json(each); }, value);
 }
 template <>
-void decode(const json& from, axis_value& value) {
+void decode(const json& from, results::axis_value& value) {
   const bool too_large = from.is_number_unsigned() &&
                          from.get<std::uint64_t>() > std::numeric_limits<std::int64_t>::max();
   if (from.is_number_integer() && !too_large) {
@@ -199,16 +198,16 @@ void decode(const json& from, axis_value& value) {
 }
 
 template <>
-json encode(const axis_values& values) {
+json encode(const results::axis_values& values) {
   json object = json::object();
   for (const auto& [name, value] : values) object[name] = encode(value);
   return object;
 }
 template <>
-void decode(const json& from, axis_values& values) {
+void decode(const json& from, results::axis_values& values) {
   if (!from.is_object()) wrong_type(from, "an object");
   for (const auto& [name, value] : from.items()) {
-    values.emplace_back(name, decoded<axis_value>(value));
+    values.emplace_back(name, decoded<results::axis_value>(value));
   }
 }
 
@@ -222,32 +221,32 @@ void decode(const json& from, backend::device_record& value) {
 }
 
 template <>
-json encode(const run_context& value) {
+json encode(const results::run_context& value) {
   return encode_fields(value);
 }
 template <>
-void decode(const json& from, run_context& value) {
+void decode(const json& from, results::run_context& value) {
   decode_fields(from, value);
 }
 
 template <>
-json encode(const case_record& value) {
+json encode(const results::case_record& value) {
   json object = encode_fields(value);
   if (!value.time_ns) object["time_ns"] = nullptr;
   return object;
 }
 template <>
-void decode(const json& from, case_record& value) {
+void decode(const json& from, results::case_record& value) {
   decode_fields(from, value);
   if (value.state == status::skipped && value.message == first_infeasible_message) {
-    value.skipped_because = skip_cause::infeasible;
+    value.skipped_because = results::skip_cause::infeasible;
   }
   if (failed(value.state) || value.state == status::skipped) value.time_ns.reset();
   if (!value.time_ns) return;
-  const interval& time = *value.time_ns;
+  const results::interval& time = *value.time_ns;
   if (time.low < 0 || time.low > time.median || time.median > time.high) {
     throw usage_error("\"time_ns\" must have 0 <= low <= median <= high");
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

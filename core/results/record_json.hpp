@@ -3,17 +3,17 @@
 #include "base/json.hpp"
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::base {
 
 template <>
-json encode(const axis_value& value);
+json encode(const results::axis_value& value);
 template <>
-void decode(const json& from, axis_value& value);
+void decode(const json& from, results::axis_value& value);
 
 template <>
-json encode(const axis_values& value);
+json encode(const results::axis_values& value);
 template <>
-void decode(const json& from, axis_values& value);
+void decode(const json& from, results::axis_values& value);
 
 template <>
 json encode(const status& value);
@@ -21,9 +21,9 @@ template <>
 void decode(const json& from, status& value);
 
 template <>
-json encode(const case_record& value);
+json encode(const results::case_record& value);
 template <>
-void decode(const json& from, case_record& value);
+void decode(const json& from, results::case_record& value);
 
 template <>
 json encode(const backend::device_record& value);
@@ -31,13 +31,13 @@ template <>
 void decode(const json& from, backend::device_record& value);
 
 template <>
-json encode(const run_context& value);
+json encode(const results::run_context& value);
 template <>
-void decode(const json& from, run_context& value);
+void decode(const json& from, results::run_context& value);
 
 template <>
-json encode(const verdict& value);
+json encode(const results::verdict& value);
 template <>
-void decode(const json& from, verdict& value);
+void decode(const json& from, results::verdict& value);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::base

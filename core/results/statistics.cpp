@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 namespace {
 
 constexpr double verdict_confidence = 0.99;
@@ -74,4 +74,4 @@ speedup unpaired_speedup(const interval& baseline, const interval& candidate, do
                threshold);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

@@ -4,7 +4,7 @@
 
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::results {
 
 /// A difference counts only if it is larger than this share, however certain it is.
 inline constexpr double least_difference = 0.003;
@@ -32,4 +32,4 @@ speedup paired_speedup(const std::vector<double>& baseline, const std::vector<do
 speedup unpaired_speedup(const interval& baseline, const interval& candidate,
                          double threshold = least_difference);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::results

@@ -2,10 +2,10 @@
 
 #include "sweep/programs.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 /// Builds a worker for experiment files, unless the cache has one whose sources, headers, flags,
 /// libraries and compilers are unchanged. Throws `usage_error` if they do not compile.
 std::string cached_worker(const sources& from, backend::target where);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -10,7 +10,7 @@
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 /// One tool's pass over single-case jobs.
@@ -29,12 +29,12 @@ class sanitizer_pass {
 
   /// The log is complete only when the process ends, and names no case. So all cases run at once,
   /// and only if something is reported are they halved until it is clear whose it is.
-  void run(std::span<const job> jobs, std::vector<case_record>& records) {
-    std::vector<case_record> found;
+  void run(std::span<const cases::job> jobs, std::vector<results::case_record>& records) {
+    std::vector<results::case_record> found;
     worker_slot slot{wrapped_};
     dispatch(jobs, {&slot, 1}, options_,
-             {[&](case_record record) { found.push_back(std::move(record)); }, listener_.warning,
-              listener_.tick});
+             {[&](results::case_record record) { found.push_back(std::move(record)); },
+              listener_.warning, listener_.tick});
     slot.close();
 
     const std::string report = first_sanitizer_report(take_logs());
@@ -54,7 +54,7 @@ class sanitizer_pass {
   std::string take_logs() const {
     std::string text;
     for (const auto& log : std::filesystem::directory_iterator(logs_.path())) {
-      text += read_file(log.path());
+      text += base::read_file(log.path());
       std::filesystem::remove(log);
     }
     if (text.find("Device not supported") != std::string::npos) {
@@ -67,18 +67,18 @@ class sanitizer_pass {
   const std::string& tool_;
   const dispatch_options& options_;
   const dispatch_listener& listener_;
-  scratch_folder logs_;
+  base::scratch_folder logs_;
 };
 
 /// A case is reported when a tool fails it, or the last one passes it.
-void run_tools(std::vector<job> jobs, const worker_command& plain,
+void run_tools(std::vector<cases::job> jobs, const worker_command& plain,
                const std::vector<std::string>& tools, const dispatch_options& options,
                const dispatch_listener& listener) {
   for (const std::string& tool : tools) {
     if (jobs.empty()) return;
-    std::vector<case_record> records;  // in the order of the jobs
+    std::vector<results::case_record> records;  // in the order of the jobs
     sanitizer_pass(plain, tool, options, listener).run(jobs, records);
-    std::vector<job> passed;
+    std::vector<cases::job> passed;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
       if (failed(records.at(i).state) || &tool == &tools.back()) {
         listener.result(std::move(records[i]));
@@ -93,7 +93,7 @@ void run_tools(std::vector<job> jobs, const worker_command& plain,
 }  // namespace
 
 std::optional<std::string> find_compute_sanitizer() {
-  if (auto found = find_program("compute-sanitizer")) return found;
+  if (auto found = base::find_program("compute-sanitizer")) return found;
   const char* usual = "/usr/local/cuda/bin/compute-sanitizer";
   return access(usual, X_OK) == 0 ? std::optional<std::string>(usual) : std::nullopt;
 }
@@ -102,9 +102,9 @@ std::string first_sanitizer_report(const std::string& log) {
   constexpr std::string_view prefix = "=========";
   constexpr std::size_t most_lines = 4;
   std::vector<std::string> lines;
-  for (const std::string& raw : split(log, '\n')) {
+  for (const std::string& raw : base::split(log, '\n')) {
     if (!raw.starts_with(prefix)) continue;
-    const std::string_view line = trim(std::string_view(raw).substr(prefix.size()));
+    const std::string_view line = base::trim(std::string_view(raw).substr(prefix.size()));
     const bool no_report = line.empty() || line == "COMPUTE-SANITIZER" ||
                            line.find("SUMMARY:") != std::string_view::npos ||
                            line.find("Target application") != std::string_view::npos ||
@@ -113,17 +113,17 @@ std::string first_sanitizer_report(const std::string& log) {
     if (!no_report) lines.emplace_back(line);
     if (!lines.empty() && (no_report || lines.size() == most_lines)) break;
   }
-  return join(lines, " ");
+  return base::join(lines, " ");
 }
 
-void dispatch_under_sanitizer(std::span<const job> jobs, const worker_command& plain,
+void dispatch_under_sanitizer(std::span<const cases::job> jobs, const worker_command& plain,
                               const std::vector<std::string>& tools,
                               const dispatch_options& options, const dispatch_listener& listener) {
   // A tool takes seconds to start, and an interruption loses the batch at hand.
   constexpr std::size_t batch_size = 64;
-  std::vector<job> batch;
-  for (const job& work : jobs) {
-    for (const case_id& id : work) {
+  std::vector<cases::job> batch;
+  for (const cases::job& work : jobs) {
+    for (const results::case_id& id : work) {
       batch.push_back({id});
       if (batch.size() < batch_size) continue;
       run_tools(std::exchange(batch, {}), plain, tools, options, listener);
@@ -132,4 +132,4 @@ void dispatch_under_sanitizer(std::span<const job> jobs, const worker_command& p
   run_tools(std::move(batch), plain, tools, options, listener);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "sweep/interruption.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 /// Follows one slot through its jobs.
@@ -29,12 +29,12 @@ class supervisor {
     leftovers_.pop_front();
   }
 
-  void start(const job& work) {
+  void start(const cases::job& work) {
     if (!slot_.current) slot_.start();  // opening the device is not a case's time
     work_ = work;
     finished_.assign(work.size(), false);
     begin({});
-    slot_.current->link().send(job_request{work, options_.job});
+    slot_.current->link().send(cases::job_request{work, options_.job});
   }
 
   void read() {
@@ -43,7 +43,7 @@ class supervisor {
       fail(status::crashed, slot_.current->cause_of_death());
     }
     while (busy()) {
-      std::optional<message> news = slot_.current->link().next();
+      std::optional<cases::message> news = slot_.current->link().next();
       if (!news) return;
       handle(*news);
     }
@@ -56,18 +56,18 @@ class supervisor {
   }
 
  private:
-  void begin(step_begun step) {
+  void begin(cases::step_begun step) {
     latest_ = std::move(step);
     since_step_ = {};
   }
 
-  void handle(message& news) {
-    if (auto* step = std::get_if<step_begun>(&news)) {
+  void handle(cases::message& news) {
+    if (auto* step = std::get_if<cases::step_begun>(&news)) {
       begin(std::move(*step));
-    } else if (auto* ended = std::get_if<case_finished>(&news)) {
+    } else if (auto* ended = std::get_if<cases::case_finished>(&news)) {
       finished_.at(ended->index) = true;
       listener_.result(std::move(ended->record));
-    } else if (const auto* failure = std::get_if<worker_failed>(&news)) {
+    } else if (const auto* failure = std::get_if<cases::worker_failed>(&news)) {
       fail(failure->state, failure->cause);
     } else {
       work_.reset();
@@ -76,21 +76,21 @@ class supervisor {
 
   void fail(status state, const std::string& cause) {
     slot_.current.reset();
-    const job work = std::exchange(work_, std::nullopt).value_or(job{});
+    const cases::job work = std::exchange(work_, std::nullopt).value_or(cases::job{});
     std::vector<std::size_t>& suspects = latest_.suspects;
     std::erase_if(suspects, [&](std::size_t i) { return i >= finished_.size() || finished_[i]; });
-    const bool culprit_unknown = latest_.step == job_step::timing && suspects.size() > 1;
+    const bool culprit_unknown = latest_.step == cases::job_step::timing && suspects.size() > 1;
     if (culprit_unknown) {
       listener_.warning(fmt::format(
           "a variant of {} failed while all were timed in turns ({}); timing each alone",
           work.front().experiment, cause));
     }
-    std::vector<job> retries;
+    std::vector<cases::job> retries;
     for (std::size_t i = 0; i < work.size(); ++i) {
       if (finished_[i]) continue;
       const bool suspect = suspects.empty() || std::ranges::find(suspects, i) != suspects.end();
       if (suspect && !culprit_unknown) {
-        case_record record;
+        results::case_record record;
         record.id = work[i];
         record.state = state;
         record.message = fmt::format("in {}: {}", to_string(latest_.step), cause);
@@ -106,16 +106,16 @@ class supervisor {
   worker_slot& slot_;
   const dispatch_options& options_;
   const dispatch_listener& listener_;
-  std::deque<job> leftovers_;
-  std::optional<job> work_;
+  std::deque<cases::job> leftovers_;
+  std::optional<cases::job> work_;
   std::vector<bool> finished_;
-  step_begun latest_;
-  stopwatch since_step_;
+  cases::step_begun latest_;
+  base::stopwatch since_step_;
 };
 
 }  // namespace
 
-run_context worker_slot::start() {
+results::run_context worker_slot::start() {
   current = std::make_unique<worker_process>(command);
   return current->open_device();
 }
@@ -125,7 +125,7 @@ void worker_slot::close() {
   current.reset();
 }
 
-void dispatch(std::span<const job> jobs, std::span<worker_slot> slots,
+void dispatch(std::span<const cases::job> jobs, std::span<worker_slot> slots,
               const dispatch_options& options, const dispatch_listener& listener) {
   std::vector<supervisor> supervisors;
   supervisors.reserve(slots.size());
@@ -153,4 +153,4 @@ void dispatch(std::span<const job> jobs, std::span<worker_slot> slots,
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <initializer_list>
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 volatile std::sig_atomic_t received = 0;
@@ -26,4 +26,4 @@ void throw_if_interrupted() {
   if (received != 0) throw interrupted(received);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

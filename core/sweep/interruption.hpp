@@ -2,7 +2,7 @@
 
 #include <exception>
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 struct interrupted : std::exception {
   explicit interrupted(int number) : signal(number) {}
@@ -17,4 +17,4 @@ void defer_interruptions();
 
 void throw_if_interrupted();
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

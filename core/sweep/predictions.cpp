@@ -7,12 +7,12 @@
 
 #include "model/prediction.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
-void trace(worker_pool& tracers, const plan& chosen, const machine& profile,
+void trace(worker_pool& tracers, const cases::plan& chosen, const model::machine& profile,
            dispatch_options options, const dispatch_listener& listener) {
-  options.job.mode = run_mode::predict;
+  options.job.mode = results::run_mode::predict;
   options.job.multiprocessors = static_cast<int>(profile.device.multiprocessors);
   dispatch(chosen.jobs(), tracers.slots, options, listener);
 }
@@ -20,13 +20,13 @@ void trace(worker_pool& tracers, const plan& chosen, const machine& profile,
 }  // namespace
 
 std::vector<std::string> machine_folders() {
-  const std::string data = environment("XDG_DATA_HOME");
-  return {(data.empty() ? environment("HOME") + "/.local/share" : data) + "/cuvette/machines",
+  const std::string data = base::environment("XDG_DATA_HOME");
+  return {(data.empty() ? base::environment("HOME") + "/.local/share" : data) + "/cuvette/machines",
           support_folder()};
 }
 
-std::optional<machine> machine_for(const run_context& context) {
-  for (const machine& profile : machines_in(machine_folders())) {
+std::optional<model::machine> machine_for(const results::run_context& context) {
+  for (const model::machine& profile : model::machines_in(machine_folders())) {
     if (context.emulated() ? profile.name == "h200" : profile.device.name == context.device.name) {
       return profile;
     }
@@ -40,12 +40,12 @@ pool_options for_tracing(sources experiments) {
           .output = worker_output::discarded};
 }
 
-void predict_cases(worker_pool& tracers, const plan& chosen, const machine& profile,
+void predict_cases(worker_pool& tracers, const cases::plan& chosen, const model::machine& profile,
                    const dispatch_options& options, const dispatch_listener& listener) {
-  const auto take = [&](case_record record) {
+  const auto take = [&](results::case_record record) {
     if (!record.trace.empty()) {
       const double time =
-          record.predicted.emplace(predict(profile, record, options.job.cold_cache)).time_ns;
+          record.predicted.emplace(model::predict(profile, record, options.job.cold_cache)).time_ns;
       record.time_ns = {time, time, time};
       record.trace.clear();
     }
@@ -54,17 +54,17 @@ void predict_cases(worker_pool& tracers, const plan& chosen, const machine& prof
   trace(tracers, chosen, profile, options, {take, listener.warning, listener.tick});
 }
 
-std::string add_predictions(results& all, const worker_pool& timers, plan chosen,
-                            const machine& profile, dispatch_options options) try {
-  const auto experiment_of = [&](const case_id& id) -> const experiment_info& {
-    return *std::ranges::find(timers.catalog, id.experiment, &experiment_info::name);
+std::string add_predictions(results::run& all, const worker_pool& timers, cases::plan chosen,
+                            const model::machine& profile, dispatch_options options) try {
+  const auto experiment_of = [&](const results::case_id& id) -> const cases::experiment_info& {
+    return *std::ranges::find(timers.catalog, id.experiment, &cases::experiment_info::name);
   };
-  std::unordered_map<case_id, case_record*, case_id::hash> timed;
-  for (case_record& record : all.cases) {
+  std::unordered_map<results::case_id, results::case_record*, results::case_id::hash> timed;
+  for (results::case_record& record : all.cases) {
     if (record.rankable()) timed.emplace(record.id, &record);
   }
-  chosen.keep_cases([&](const case_id& id) {
-    const experiment_info& experiment = experiment_of(id);
+  chosen.keep_cases([&](const results::case_id& id) {
+    const cases::experiment_info& experiment = experiment_of(id);
     // One without arguments gets no launch that it did not ask for.
     return timed.contains(id) && experiment.has_args &&
            !experiment.variants[experiment.variant_of(id)].gpu_only;
@@ -73,24 +73,24 @@ std::string add_predictions(results& all, const worker_pool& timers, plan chosen
 
   options.timeout_seconds = std::min(options.timeout_seconds, 5.0);
   options.job.at_full_size = chosen.is_scaled_down();
-  const auto take = [&](case_record traced) {
-    case_record& record = *timed.at(traced.id);
+  const auto take = [&](results::case_record traced) {
+    results::case_record& record = *timed.at(traced.id);
     if (traced.state == status::wrong)
       record.warnings.push_back({"when traced, " + traced.message});
     if (traced.trace.empty()) return;
     traced.launch = record.launch;
-    prediction_record& guess =
-        record.predicted.emplace(predict(profile, traced, options.job.cold_cache));
-    const experiment_info& experiment = experiment_of(record.id);
-    const axis_values problem = experiment.problem_of(record.id);
-    if (const axis_values full = experiment.at_full_size(problem);
+    results::prediction_record& guess =
+        record.predicted.emplace(model::predict(profile, traced, options.job.cold_cache));
+    const cases::experiment_info& experiment = experiment_of(record.id);
+    const results::axis_values problem = experiment.problem_of(record.id);
+    if (const results::axis_values full = experiment.at_full_size(problem);
         options.job.at_full_size && full != problem) {
-      guess.params = {{size_axis, *find_axis(full, size_axis)}};
+      guess.params = {{results::size_axis, *results::find_axis(full, results::size_axis)}};
     }
   };
   sources experiments = timers.origin.experiments;
   experiments.optional = true;
-  worker_pool tracers(for_tracing(experiments), run_mode::predict);
+  worker_pool tracers(for_tracing(experiments), results::run_mode::predict);
   trace(tracers, chosen, profile, options, {take});
   tracers.close();
   return "";
@@ -98,4 +98,4 @@ std::string add_predictions(results& all, const worker_pool& timers, plan chosen
   return cause.what();
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

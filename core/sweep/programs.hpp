@@ -5,7 +5,7 @@
 
 #include "device/target.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 /// Experiment files to build on demand. With none, the experiments built with Cuvette are meant.
 struct sources {
@@ -25,4 +25,4 @@ bool has_gpu_support();
 /// The path of a worker program, which is built first if need be.
 std::string worker_program(const sources& from, backend::target where);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

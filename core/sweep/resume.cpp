@@ -9,28 +9,28 @@
 #include "results/file.hpp"
 #include "results/merge.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
-void resume(const std::string& path, results& current, plan& remaining) {
-  if (path.empty() || is_stream(path)) throw usage_error("--resume needs --json with a file");
+void resume(const std::string& path, results::run& current, cases::plan& remaining) {
+  if (path.empty() || base::is_stream(path)) throw usage_error("--resume needs --json with a file");
   if (!std::filesystem::exists(path)) return;
-  results earlier = recover_results(path);
-  const auto shard_of = [](const run_context& context) {
-    const shard_record shard = context.shard.value_or(shard_record{});
+  results::run earlier = results::recover_results(path);
+  const auto shard_of = [](const results::run_context& context) {
+    const results::shard_record shard = context.shard.value_or(results::shard_record{});
     return fmt::format("{}/{}{}", shard.index, shard.count, shard.sweep);
   };
-  std::string difference = first_difference(earlier.context, current.context);
+  std::string difference = results::first_difference(earlier.context, current.context);
   if (difference.empty() && shard_of(earlier.context) != shard_of(current.context)) {
     difference = "it is another shard, or of another sweep";
   }
   if (!difference.empty()) {
     throw usage_error(fmt::format("cannot resume '{}': {}", path, difference));
   }
-  std::unordered_set<case_id, case_id::hash> finished;
-  for (const case_record& record : earlier.cases) finished.insert(record.id);
-  remaining.keep_cases([&](const case_id& id) { return !finished.contains(id); });
+  std::unordered_set<results::case_id, results::case_id::hash> finished;
+  for (const results::case_record& record : earlier.cases) finished.insert(record.id);
+  remaining.keep_cases([&](const results::case_id& id) { return !finished.contains(id); });
   current.cases = std::move(earlier.cases);
   current.context.started = earlier.context.started;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

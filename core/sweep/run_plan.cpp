@@ -9,31 +9,32 @@
 #include "sweep/predictions.hpp"
 #include "sweep/resume.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
-run_context describe_run(const worker_pool& workers, const plan_options& options) {
-  const job_options& job = options.dispatch.job;
-  run_context context = workers.context;
-  context.command = to_string(job.mode);
+results::run_context describe_run(const worker_pool& workers, const plan_options& options) {
+  const cases::job_options& job = options.dispatch.job;
+  results::run_context context = workers.context;
+  context.command = results::to_string(job.mode);
   context.cache = job.cold_cache ? "cold" : "warm";
   context.seed = job.seed;
-  if (job.mode == run_mode::predict) {
+  if (job.mode == results::run_mode::predict) {
     context.where = backend::target::model;
     context.device = options.predict_for.value().device;
   }
   return context;
 }
 
-void execute(worker_pool& workers, const plan& chosen, const plan_options& options,
-             const plan_listener& listener, const std::function<void(case_record)>& store) {
+void execute(worker_pool& workers, const cases::plan& chosen, const plan_options& options,
+             const plan_listener& listener,
+             const std::function<void(results::case_record)>& store) {
   listener.start(chosen.case_count());
   const dispatch_listener news{store, listener.warning, listener.tick};
-  if (options.dispatch.job.mode == run_mode::predict) {
+  if (options.dispatch.job.mode == results::run_mode::predict) {
     predict_cases(workers, chosen, options.predict_for.value(), options.dispatch, news);
   } else if (!options.sanitizer_tools.empty() && !workers.context.emulated()) {
     workers.close();
-    listener.note("running under compute-sanitizer: " + join(options.sanitizer_tools, ", "));
+    listener.note("running under compute-sanitizer: " + base::join(options.sanitizer_tools, ", "));
     if (workers.slots.size() > 1) listener.warning("it uses the first of --devices alone");
     dispatch_under_sanitizer(chosen.jobs(), workers.slots.front().command, options.sanitizer_tools,
                              options.dispatch, news);
@@ -44,18 +45,18 @@ void execute(worker_pool& workers, const plan& chosen, const plan_options& optio
 }
 
 /// Cases end in any order. Those of a resumed file that the plan lacks come first.
-void sort_like(const plan& chosen, std::vector<case_record>& records) {
-  std::unordered_map<case_id, std::size_t, case_id::hash> places;
-  for (const job& work : chosen.jobs()) {
-    for (const case_id& id : work) places.emplace(id, places.size() + 1);
+void sort_like(const cases::plan& chosen, std::vector<results::case_record>& records) {
+  std::unordered_map<results::case_id, std::size_t, results::case_id::hash> places;
+  for (const cases::job& work : chosen.jobs()) {
+    for (const results::case_id& id : work) places.emplace(id, places.size() + 1);
   }
   std::vector<std::pair<std::size_t, std::size_t>> order;
-  for (const case_record& record : records) {
+  for (const results::case_record& record : records) {
     const auto found = places.find(record.id);
     order.emplace_back(found != places.end() ? found->second : 0, order.size());
   }
   std::ranges::sort(order);
-  std::vector<case_record> sorted;
+  std::vector<results::case_record> sorted;
   sorted.reserve(records.size());
   for (const auto& [place, index] : order) sorted.push_back(std::move(records[index]));
   records = std::move(sorted);
@@ -63,34 +64,35 @@ void sort_like(const plan& chosen, std::vector<case_record>& records) {
 
 }  // namespace
 
-const results& plan_outcome::whole() const {
+const results::run& plan_outcome::whole() const {
   if (early_end) std::rethrow_exception(early_end);
   return all;
 }
 
-plan_outcome run_plan(worker_pool& workers, plan chosen, const plan_options& options,
+plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_options& options,
                       const plan_listener& listener) {
   plan_outcome outcome{{.context = describe_run(workers, options), .cases = {}, .complete = false}};
-  results& all = outcome.all;
+  results::run& all = outcome.all;
   if (const auto& shard = options.shard) {
     all.context.shard = {shard->index, shard->count, chosen.digest()};
     chosen.keep_shard(shard->index, shard->count);
   }
-  std::optional<plan> remaining;
+  std::optional<cases::plan> remaining;
   if (options.resume) {
     resume(options.results_path, all, remaining.emplace(chosen));
-    listener.note(fmt::format("resuming: {} done, {} to go", counted(all.cases.size(), "case"),
-                              remaining->case_count()));
+    listener.note(fmt::format("resuming: {} done, {} to go",
+                              base::counted(all.cases.size(), "case"), remaining->case_count()));
   }
-  std::optional<results_writer> writer;
+  std::optional<results::results_writer> writer;
   if (!options.results_path.empty()) writer.emplace(options.results_path);
 
   try {
-    execute(workers, remaining ? *remaining : chosen, options, listener, [&](case_record record) {
-      listener.finished(all.cases.emplace_back(std::move(record)));
-      if (writer) writer->update(all);
-    });
-    if (options.predict_for && options.dispatch.job.mode == run_mode::run) {
+    execute(workers, remaining ? *remaining : chosen, options, listener,
+            [&](results::case_record record) {
+              listener.finished(all.cases.emplace_back(std::move(record)));
+              if (writer) writer->update(all);
+            });
+    if (options.predict_for && options.dispatch.job.mode == results::run_mode::run) {
       const std::string obstacle =
           add_predictions(all, workers, chosen, *options.predict_for, options.dispatch);
       if (!obstacle.empty()) {
@@ -108,4 +110,4 @@ plan_outcome run_plan(worker_pool& workers, plan chosen, const plan_options& opt
   return outcome;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -6,37 +6,38 @@
 #include "model/machine.hpp"
 #include "sweep/worker_pool.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 struct plan_options {
   dispatch_options dispatch{};
-  std::optional<shard_record> shard{};
+  std::optional<results::shard_record> shard{};
   std::string results_path{};                  ///< a file that is whole after each case
   bool resume = false;                         ///< keep the cases in that file, and run the rest
   std::vector<std::string> sanitizer_tools{};  ///< of compute-sanitizer, if the target is the GPU
-  std::optional<machine> predict_for{};  ///< `run_mode::predict` needs it, and a run may have it
-  bool keep_workers = false;             ///< for a further plan
+  std::optional<model::machine>
+      predict_for{};          ///< `run_mode::predict` needs it, and a run may have it
+  bool keep_workers = false;  ///< for a further plan
 };
 
 struct plan_listener {
   std::function<void(std::size_t cases)> start = [](std::size_t) {};
-  std::function<void(const case_record&)> finished = [](const case_record&) {};
+  std::function<void(const results::case_record&)> finished = [](const results::case_record&) {};
   std::function<void(const std::string&)> note = [](const std::string&) {};
   std::function<void(const std::string&)> warning = [](const std::string&) {};
   std::function<void()> tick = [] {};  ///< several times a second
 };
 
 struct plan_outcome {
-  results all;                     ///< in the plan's order
+  results::run all;                ///< in the plan's order
   std::exception_ptr early_end{};  ///< why not all cases have run
 
   /// Throws that, for a caller that has no use for a part.
-  const results& whole() const;
+  const results::run& whole() const;
 };
 
 /// The one way to run cases, in any mode. The first stage verifies, times or traces them; the
 /// second, if there is a machine to predict for, adds predictions to those that were timed.
-plan_outcome run_plan(worker_pool& workers, plan chosen, const plan_options& options,
+plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_options& options,
                       const plan_listener& listener = {});
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -9,7 +9,7 @@
 #include "base/process.hpp"
 #include "base/text.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 namespace fs = std::filesystem;
@@ -40,22 +40,22 @@ words placement(const words& arguments) {
 }
 
 std::string script(const words& arguments, const std::string& unquoted_end) {
-  std::string text =
-      fmt::format("#!/bin/sh\ncd {} || exit 2\nexec {}", shell_quoted(fs::current_path().string()),
-                  shell_quoted(fs::read_symlink("/proc/self/exe").string()));
-  for (const std::string& word : arguments) text += ' ' + shell_quoted(word);
+  std::string text = fmt::format("#!/bin/sh\ncd {} || exit 2\nexec {}",
+                                 base::shell_quoted(fs::current_path().string()),
+                                 base::shell_quoted(fs::read_symlink("/proc/self/exe").string()));
+  for (const std::string& word : arguments) text += ' ' + base::shell_quoted(word);
   return fmt::format("{} {}\n", text, unquoted_end);
 }
 
 std::string sbatch(const fs::path& file, const std::string& text, words options,
                    const words& more) {
-  write_file(file, text);
+  base::write_file(file, text);
   // Logs are named relative to the folder, since sbatch would read a % in its path as a pattern.
   options.insert(options.begin(), {"sbatch", "--parsable", "--requeue", "--open-mode=append",
                                    "--chdir=" + file.parent_path().string()});
   options.insert(options.end(), more.begin(), more.end());
   options.push_back(file);
-  const captured answer = capture({.words = options});
+  const base::captured answer = base::capture({.words = options});
   const std::string id = answer.output.substr(0, answer.output.find_first_not_of("0123456789"));
   if (answer.status != 0 || id.empty())
     throw usage_error(fmt::format("sbatch refused '{}'", file.string()));
@@ -71,7 +71,7 @@ bool requests_gpu(const words& sbatch_arguments) {
 }
 
 submitted_jobs submit(const submission& sweep) {
-  if (!find_program("sbatch"))
+  if (!base::find_program("sbatch"))
     throw usage_error("sbatch was not found; submit from a Slurm login node");
   for (const std::string& word : sweep.sbatch_arguments) {
     if (is_option(word, "-a", "--array"))
@@ -81,10 +81,10 @@ submitted_jobs submit(const submission& sweep) {
   if (fs::exists(folder / "task.sh")) {
     throw usage_error(fmt::format("'{}' holds another sweep; choose a new --folder", sweep.folder));
   }
-  prepare_output(folder / "task.sh");
-  prepare_output(sweep.merged);
+  base::prepare_output(folder / "task.sh");
+  base::prepare_output(sweep.merged);
 
-  const std::string shard = shell_quoted(folder / "shard-");
+  const std::string shard = base::shell_quoted(folder / "shard-");
   words run{"run"};
   run.insert(run.end(), sweep.run_arguments.begin(), sweep.run_arguments.end());
   submitted_jobs jobs;
@@ -116,4 +116,4 @@ submitted_jobs submit(const submission& sweep) {
   return jobs;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

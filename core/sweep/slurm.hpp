@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 struct submission {
   std::vector<std::string> run_arguments;  ///< of `cuvette run`, without --shard and --json
@@ -25,4 +25,4 @@ submitted_jobs submit(const submission& sweep);
 /// Whether these arguments ask for a GPU.
 bool requests_gpu(const std::vector<std::string>& sbatch_arguments);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

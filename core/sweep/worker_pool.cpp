@@ -13,13 +13,13 @@
 #include "device/host_memory.hpp"
 #include "device/no_device.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 /// What can be told without building or starting anything.
 std::string obvious_lack_of_gpu() {
   if (!has_gpu_support()) return "Cuvette was built without a CUDA toolkit";
-  if (!shared_library{"libcuda.so.1"}) return "no NVIDIA driver was found";
+  if (!base::shared_library{"libcuda.so.1"}) return "no NVIDIA driver was found";
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (visible != nullptr && (*visible == '\0' || *visible == '-')) {
     return "CUDA_VISIBLE_DEVICES hides every GPU";
@@ -49,7 +49,7 @@ void open_gpus(worker_pool& pool) {
   for (const std::string& mask : device_masks(devices, std::getenv("CUDA_VISIBLE_DEVICES"))) {
     worker_slot slot{plain};
     slot.command.start.environment.push_back("CUDA_VISIBLE_DEVICES=" + mask);
-    run_context context;
+    results::run_context context;
     try {
       context = slot.start();
     } catch (const error& cause) {
@@ -86,13 +86,13 @@ std::string try_gpus(worker_pool& pool) {
 std::vector<std::string> device_masks(const std::string& devices, const char* visible) {
   constexpr int most_devices = 64;
   std::vector<std::string> all;
-  if (visible != nullptr) all = split(visible, ',');
+  if (visible != nullptr) all = base::split(visible, ',');
   for (int i = 0; i < most_devices && visible == nullptr; ++i) all.push_back(std::to_string(i));
   if (devices == "all") return all;
 
   std::vector<std::string> masks;
-  for (const std::string& item : split(devices, ',')) {
-    const std::int64_t index = parse_integer(trim(item));
+  for (const std::string& item : base::split(devices, ',')) {
+    const std::int64_t index = cases::parse_integer(base::trim(item));
     if (index < 0 || index >= std::ssize(all)) {
       throw usage_error(fmt::format(
           "--devices: there is no device {}{}", index,
@@ -106,7 +106,8 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
   return masks;
 }
 
-worker_pool::worker_pool(pool_options options, run_mode mode) : origin(std::move(options)) {
+worker_pool::worker_pool(pool_options options, results::run_mode mode)
+    : origin(std::move(options)) {
   const bool on_cpu = origin.where == backend::target::cpu;
   if (on_cpu && !origin.devices.empty()) {
     throw usage_error("--devices chooses GPUs, so it cannot go with --backend cpu");
@@ -116,12 +117,12 @@ worker_pool::worker_pool(pool_options options, run_mode mode) : origin(std::move
     throw usage_error("no GPU can be used: " + why_no_gpu);
   }
   if (slots.empty()) {
-    const bool watched = mode == run_mode::check || mode == run_mode::predict;
+    const bool watched = mode == results::run_mode::check || mode == results::run_mode::predict;
     const auto where = watched ? backend::target::cpu_checked : backend::target::cpu;
     context = slots.emplace_back(command_for(origin, where)).start();
   }
   catalog = slots.front().current->catalog();
-  const std::string program = read_file(slots.front().command.start.words.front());
+  const std::string program = base::read_file(slots.front().command.start.words.front());
   context.build = fmt::format("{:x}", backend::host_checksum(program.data(), program.size()));
   context.cuvette = config::version;
   context.started = current_time();
@@ -141,8 +142,8 @@ std::string lack_of_gpu() {
   return reason;
 }
 
-std::vector<experiment_info> read_catalog(const pool_options& options) {
+std::vector<cases::experiment_info> read_catalog(const pool_options& options) {
   return worker_process(command_for(options, backend::target::cpu)).catalog();
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

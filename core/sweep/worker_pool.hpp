@@ -3,7 +3,7 @@
 #include "sweep/dispatcher.hpp"
 #include "sweep/programs.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 struct pool_options {
   sources experiments{};
@@ -16,14 +16,14 @@ struct pool_options {
 struct worker_pool {
   /// `mode` decides which build of a worker it takes. Throws `usage_error` if a GPU was demanded
   /// and none can be used.
-  worker_pool(pool_options options, run_mode mode);
+  worker_pool(pool_options options, results::run_mode mode);
 
   void close();
 
   pool_options origin;
   std::vector<worker_slot> slots;
-  std::vector<experiment_info> catalog;
-  run_context context;
+  std::vector<cases::experiment_info> catalog;
+  results::run_context context;
   std::string why_no_gpu;  ///< if it fell back to the CPU
 };
 
@@ -32,10 +32,10 @@ struct worker_pool {
 std::string lack_of_gpu();
 
 /// The experiments of some sources, found without opening a device.
-std::vector<experiment_info> read_catalog(const pool_options& options);
+std::vector<cases::experiment_info> read_catalog(const pool_options& options);
 
 /// The values of CUDA_VISIBLE_DEVICES that give a worker each of `devices`. `visible` is that
 /// variable's own value, if it is set. For "all", there may be more values than devices.
 std::vector<std::string> device_masks(const std::string& devices, const char* visible);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

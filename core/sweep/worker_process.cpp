@@ -14,23 +14,23 @@
 #include "device/no_device.hpp"
 #include "sweep/interruption.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 namespace {
 
 // Opening a GPU that has no persistence daemon, under a profiler, can take this long.
 constexpr double patience_seconds = 120;
 
-std::pair<descriptor, descriptor> make_sockets() {
+std::pair<base::descriptor, base::descriptor> make_sockets() {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-    throw error(system_failure("create", "a socket"));
+    throw error(base::system_failure("create", "a socket"));
   }
-  return {descriptor(ends[0]), descriptor(ends[1])};
+  return {base::descriptor(ends[0]), base::descriptor(ends[1])};
 }
 
-command connected(const worker_command& how, int socket) {
-  command start = how.start;
-  start.redirections.emplace_back(socket, worker_descriptor);
+base::command connected(const worker_command& how, int socket) {
+  base::command start = how.start;
+  start.redirections.emplace_back(socket, cases::worker_descriptor);
   if (how.output == worker_output::to_stderr)
     start.redirections.emplace_back(STDERR_FILENO, STDOUT_FILENO);
   if (how.output == worker_output::discarded) start.silence();
@@ -57,12 +57,13 @@ const char* meaning(int signal) {
 
 worker_process::worker_process(const worker_command& how) : worker_process(how, make_sockets()) {}
 
-worker_process::worker_process(const worker_command& how, std::pair<descriptor, descriptor> sockets)
+worker_process::worker_process(const worker_command& how,
+                               std::pair<base::descriptor, base::descriptor> sockets)
     : link_(std::move(sockets.first)), process_(connected(how, sockets.second.get())) {}
 
 bool worker_process::wait_for_bytes(double seconds) {
   pollfd readable{.fd = link_.get(), .events = POLLIN, .revents = 0};
-  for (const stopwatch watch; watch.seconds() < seconds;) {
+  for (const base::stopwatch watch; watch.seconds() < seconds;) {
     throw_if_interrupted();
     if (poll(&readable, 1, 100) > 0) return link_.receive();
   }
@@ -70,12 +71,12 @@ bool worker_process::wait_for_bytes(double seconds) {
 }
 
 template <class Reply>
-Reply worker_process::ask(const message& request) {
+Reply worker_process::ask(const cases::message& request) {
   link_.send(request);
   do {
-    std::optional<message> answer = link_.next();
+    std::optional<cases::message> answer = link_.next();
     if (!answer) continue;
-    if (const auto* failure = std::get_if<worker_failed>(&*answer)) {
+    if (const auto* failure = std::get_if<cases::worker_failed>(&*answer)) {
       if (failure->has_no_device) throw backend::no_device_error(failure->cause, 0);
       throw error(failure->cause);
     }
@@ -84,14 +85,16 @@ Reply worker_process::ask(const message& request) {
   throw error("the worker did not start: " + cause_of_death());
 }
 
-std::vector<experiment_info> worker_process::catalog() {
-  return ask<catalog_reply>(catalog_request{}).experiments;
+std::vector<cases::experiment_info> worker_process::catalog() {
+  return ask<cases::catalog_reply>(cases::catalog_request{}).experiments;
 }
 
-run_context worker_process::open_device() { return ask<context_reply>(context_request{}).context; }
+results::run_context worker_process::open_device() {
+  return ask<cases::context_reply>(cases::context_request{}).context;
+}
 
 void worker_process::quit() {
-  link_.send(quit_request{});
+  link_.send(cases::quit_request{});
   while (wait_for_bytes(patience_seconds)) {
   }
   cause_of_death();
@@ -106,4 +109,4 @@ std::string worker_process::cause_of_death() {
   return fmt::format("{} (SIG{})", meaning(-*ended), name != nullptr ? name : "?");
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

@@ -3,7 +3,7 @@
 #include "base/process.hpp"
 #include "cases/protocol.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::sweep {
 
 /// Where the experiments' own printing goes.
 enum class worker_output : std::uint8_t {
@@ -13,7 +13,7 @@ enum class worker_output : std::uint8_t {
 };
 
 struct worker_command {
-  command start;
+  base::command start;
   worker_output output = worker_output::inherited;
 };
 
@@ -22,12 +22,12 @@ class worker_process {
  public:
   explicit worker_process(const worker_command& how);
 
-  channel& link() { return link_; }
+  cases::channel& link() { return link_; }
 
   /// These wait for the answer. If the worker fails instead they throw `error`, or
   /// `no_device_error` if it found no GPU.
-  std::vector<experiment_info> catalog();
-  run_context open_device();
+  std::vector<cases::experiment_info> catalog();
+  results::run_context open_device();
 
   /// Lets it exit by itself, so that a profiler or sanitizer around it can finish its report.
   void quit();
@@ -36,16 +36,16 @@ class worker_process {
   std::string cause_of_death();
 
  private:
-  worker_process(const worker_command& how, std::pair<descriptor, descriptor> sockets);
+  worker_process(const worker_command& how, std::pair<base::descriptor, base::descriptor> sockets);
 
   template <class Reply>
-  Reply ask(const message& request);
+  Reply ask(const cases::message& request);
 
   /// Returns false if the socket has closed or nothing came in time.
   bool wait_for_bytes(double seconds);
 
-  channel link_;
-  process process_;
+  cases::channel link_;
+  base::process process_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::sweep

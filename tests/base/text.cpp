@@ -10,6 +10,7 @@
 #include "base/units.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::base;
 
 TEST_CASE("a suggestion names the close candidate, and no distant one") {
   const std::vector<std::string> names{"copy", "difference", "radius3"};

@@ -41,23 +41,24 @@ void compare(const char* what, const char* unit, double per_second, int count,
   std::vector<double> times[2];
   for (int round = -3; round < 101; ++round) {
     for (const int which : {round & 1, 1 - (round & 1)}) {
-      const cuvette::detail::stopwatch watch;
+      const cuvette::detail::base::stopwatch watch;
       for (int i = 0; i < count; ++i) (which == 0 ? plain : ours)();
       cuvette::synchronize();
       if (round >= 0) times[which].push_back(watch.seconds() * per_second / count);
     }
   }
-  const cuvette::detail::interval ratio = cuvette::detail::paired_speedup(times[1], times[0]).ratio;
+  const cuvette::detail::results::interval ratio =
+      cuvette::detail::results::paired_speedup(times[1], times[0]).ratio;
   std::printf("%s: %.3f %s by hand, %.3f with Cuvette, ratio %.3f (%.3f to %.3f)\n", what,
-              cuvette::detail::median(times[0]), unit, cuvette::detail::median(times[1]),
-              ratio.median, ratio.low, ratio.high);
+              cuvette::detail::results::median(times[0]), unit,
+              cuvette::detail::results::median(times[1]), ratio.median, ratio.low, ratio.high);
 }
 
 void compare_launches() {
   const cuvette::stream stream;
   cuvette::buffer<float> x(32);
   const auto kernel = cuvette::make_kernel(touch).block(32);
-  compare(
+  results::compare(
       "launch", "us", 1e6, 500, [&] { touch<<<1, 32, 0, stream.view()>>>(x.data(), 1, 32); },
       [&] { kernel(stream, x, 1.0F, 32); });
 }
@@ -83,7 +84,7 @@ void compare_stencils() {
   cuvette::zero_async(out.storage().view());
   ours();
   if (out.storage().to<std::vector<float>>() != values) throw cuvette::error("the stencils differ");
-  compare("7-point stencil on 512^3", "us", 1e6, 4, plain, ours);
+  results::compare("7-point stencil on 512^3", "us", 1e6, 4, plain, ours);
 }
 
 void compare_uploads() {
@@ -99,10 +100,10 @@ void compare_uploads() {
   const std::vector<char> flat(bytes, 1);
   cuvette::buffer<char> flat_copy(bytes);
   cuvette::device_jagged<particle, float> copy(objects);
-  compare(
+  results::compare(
       "a million objects, into place", "ms", 1e3, 1, [&] { flat_copy.copy_from(flat); },
       [&] { copy.copy_from(objects); });
-  compare(
+  results::compare(
       "a million objects, with allocation", "ms", 1e3, 1,
       [&] { const cuvette::buffer<char> fresh(flat); },
       [&] { const cuvette::device_jagged<particle, float> fresh(objects); });

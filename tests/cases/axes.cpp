@@ -6,6 +6,7 @@
 #include "support/errors.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::cases;
 
 namespace {
 
@@ -16,9 +17,9 @@ const axis_info& size() {
 
 std::string read(const std::string& text, const axis_info& axis = size()) {
   std::vector<std::string> values;
-  for (const axis_value& value : axis_option(text).values_for(axis))
-    values.push_back(to_string(value));
-  return join(values, " ");
+  for (const results::axis_value& value : axis_option(text).values_for(axis))
+    values.push_back(results::to_string(value));
+  return base::join(values, " ");
 }
 
 std::string refusal(const std::string& text, const axis_info& axis = size()) {

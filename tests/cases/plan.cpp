@@ -9,6 +9,7 @@
 #include "sweep/worker_pool.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::cases;
 using cuvette::usage_error;
 using words = std::vector<std::string>;
 
@@ -26,14 +27,14 @@ plan plan_for(const words& patterns, const words& axes = {}) {
   };
   return {{experiment("copy"), experiment("scan")},
           {patterns, axes},
-          run_mode::run,
+          results::run_mode::run,
           default_size::full};
 }
 
 words titles(const plan& chosen) {
   words all;
   for (const job& work : chosen.jobs()) {
-    for (const case_id& id : work) all.push_back(id.title());
+    for (const results::case_id& id : work) all.push_back(id.title());
   }
   return all;
 }
@@ -74,17 +75,18 @@ TEST_CASE("shards split a sweep exactly, and keep a problem's variants together"
 }
 
 TEST_CASE("devices count among those that CUDA_VISIBLE_DEVICES leaves") {
-  CHECK(device_masks("0,2", nullptr) == words{"0", "2"});
-  CHECK(device_masks("1", "5,GPU-abc") == words{"GPU-abc"});
-  CHECK(device_masks("all", "3,1") == words{"3", "1"});
-  check_mentions(thrown<usage_error>([] { device_masks("2", "3,1"); }), "no device 2");
-  check_mentions(thrown<usage_error>([] { device_masks("0,0", nullptr); }), "twice");
+  CHECK(sweep::device_masks("0,2", nullptr) == words{"0", "2"});
+  CHECK(sweep::device_masks("1", "5,GPU-abc") == words{"GPU-abc"});
+  CHECK(sweep::device_masks("all", "3,1") == words{"3", "1"});
+  check_mentions(thrown<usage_error>([] { sweep::device_masks("2", "3,1"); }), "no device 2");
+  check_mentions(thrown<usage_error>([] { sweep::device_masks("0,0", nullptr); }), "twice");
 }
 
 TEST_CASE("the first report is taken from a compute-sanitizer log") {
-  CHECK(first_sanitizer_report("========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n")
+  CHECK(sweep::first_sanitizer_report(
+            "========= COMPUTE-SANITIZER\n========= ERROR SUMMARY: 0 errors\n")
             .empty());
-  CHECK(first_sanitizer_report(
+  CHECK(sweep::first_sanitizer_report(
             "========= COMPUTE-SANITIZER\n========= Invalid read\n=========   at f\n"
             "========= \n========= Another\n") == "Invalid read at f");
 }

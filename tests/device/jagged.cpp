@@ -7,7 +7,7 @@ TEST_CASE("a jagged array behaves as a vector of vectors, whatever is done to it
   cuvette::jagged<int, int> objects(1);
   std::vector<std::vector<int>> expected(1);
   for (int step = 0; step < 5000; ++step) {
-    const std::uint64_t bits = cuvette::detail::random_bits(3, step);
+    const std::uint64_t bits = cuvette::detail::base::random_bits(3, step);
     const std::size_t which = (bits >> 8) % expected.size();
     const std::size_t count = (bits >> 32) % 40;
     if (bits % 16 == 0) {

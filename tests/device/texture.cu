@@ -15,7 +15,7 @@ constexpr int width = 13;
 constexpr int height = 7;
 
 float random_unit(std::uint64_t key, std::uint64_t i) {
-  return static_cast<float>(detail::random_bits(key, i) >> 40) * 0x1p-24F;
+  return static_cast<float>(detail::base::random_bits(key, i) >> 40) * 0x1p-24F;
 }
 
 double exact(const std::vector<float>& texels, int rows, texture_options options, float2 at) {

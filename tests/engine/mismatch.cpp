@@ -8,6 +8,7 @@
 #include "support/errors.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::engine;
 
 namespace {
 

@@ -7,22 +7,23 @@
 #include "support/records.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::model;
 using doctest::Approx;
 
 namespace {
 
 template <class Law>
-results sweep(const Law& time_of_bytes) {
-  results all = gpu_run({});
+results::run sweep(const Law& time_of_bytes) {
+  results::run all = gpu_run({});
   for (int power = 12; power <= 28; ++power) {
     const std::int64_t n = std::int64_t{1} << power;
-    const double noise = 1 + static_cast<double>(random_bits(1, power) % 100) * 2e-5;
+    const double noise = 1 + static_cast<double>(base::random_bits(1, power) % 100) * 2e-5;
     all.cases.push_back(timed("baseline", n, time_of_bytes(8 * static_cast<double>(n)) * noise));
   }
   return all;
 }
 
-size_fit fit_of(const results& all) { return fit_series(all).at(0).fit.value_or(size_fit{}); }
+size_fit fit_of(const results::run& all) { return fit_series(all).at(0).fit.value_or(size_fit{}); }
 
 }  // namespace
 
@@ -66,8 +67,8 @@ TEST_CASE("a model predicts between its sizes, and knows when it is beyond them"
 }
 
 TEST_CASE("time that follows the operations is fitted to them") {
-  results all = sweep([](double bytes) { return 800 + std::pow(bytes, 1.5) / 5e4; });
-  for (case_record& record : all.cases) record.flops = std::pow(record.bytes, 1.5);
+  results::run all = sweep([](double bytes) { return 800 + std::pow(bytes, 1.5) / 5e4; });
+  for (results::case_record& record : all.cases) record.flops = std::pow(record.bytes, 1.5);
   CHECK(fit_series(all).at(0).unit == work_unit::flops);
   CHECK(1 / fit_of(all).large_ns == Approx(5e4).epsilon(0.01));
 }

@@ -8,6 +8,7 @@
 #include "support/errors.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::model;
 using doctest::Approx;
 
 namespace {
@@ -15,17 +16,17 @@ namespace {
 constexpr const char* stored = CUVETTE_TESTS "/compatibility/machine-1.json";
 
 /// A copy of 1 GiB, with `width` bytes for each thread.
-launch_trace copying(double width, double threads) {
+results::launch_trace copying(double width, double threads) {
   constexpr double bytes = 0x1p30;
-  const traffic all{.requests = bytes / width / 32,
-                    .request_bytes = bytes,
-                    .request_sectors = bytes / 32,
-                    .request_lines = bytes / 128,
-                    .bytes = bytes,
-                    .sectors = bytes / 32,
-                    .bursts = bytes / 64,
-                    .lines = bytes / 128,
-                    .stretches = bytes / 256};
+  const results::traffic all{.requests = bytes / width / 32,
+                             .request_bytes = bytes,
+                             .request_sectors = bytes / 32,
+                             .request_lines = bytes / 128,
+                             .bytes = bytes,
+                             .sectors = bytes / 32,
+                             .bursts = bytes / 64,
+                             .lines = bytes / 128,
+                             .stretches = bytes / 256};
   return {.blocks = bytes / width / threads,
           .threads = threads,
           .memory_rounds = 1,
@@ -55,9 +56,9 @@ TEST_CASE("threads, registers and shared memory each limit the blocks that are r
 }
 
 TEST_CASE("a profile that would give nonsense is refused") {
-  const scratch_folder folder;
+  const base::scratch_folder folder;
   const auto refusal = [&](const char* from, const char* to) {
-    write_file(folder.file("m.json"), replace_all(read_file(stored), from, to));
+    base::write_file(folder.file("m.json"), base::replace_all(base::read_file(stored), from, to));
     return thrown<cuvette::usage_error>([&] { find_machine("m", {folder.path()}); });
   };
   check_mentions(refusal("\"l2_read_gb_per_s\": ", "\"l2_read_gb_per_s\": -"),

@@ -10,9 +10,11 @@
 #include "support/records.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::report;
 
 TEST_CASE("CSV quotes what needs it, and shows a spreadsheet no formula") {
-  results all = gpu_run({timed("=1+1", 1, 100), timed("a,\"b\"\nc", 1, 100), timed("@x", 1, 100)});
+  results::run all =
+      gpu_run({timed("=1+1", 1, 100), timed("a,\"b\"\nc", 1, 100), timed("@x", 1, 100)});
   all.cases[2].bytes = NAN;
   const std::string text = to_csv(all);
   check_mentions(text, "copy,'=1+1,1,ok,100,99.5,");
@@ -22,15 +24,15 @@ TEST_CASE("CSV quotes what needs it, and shows a spreadsheet no formula") {
 }
 
 TEST_CASE("Markdown keeps a name in its cell") {
-  const results all = gpu_run({timed("a|b\n<i>", 1, 100)});
+  const results::run all = gpu_run({timed("a|b\n<i>", 1, 100)});
   const std::string text = results_table(all).to_markdown();
-  CHECK(split(trim(text), '\n').size() == 3);
+  CHECK(base::split(base::trim(text), '\n').size() == 3);
   check_mentions(text, "a\\|b");
   CHECK(text.find('<') == std::string::npos);
 }
 
 TEST_CASE("the table shows rates and speed-ups for a GPU, and none for emulation") {
-  results all = gpu_run(
+  results::run all = gpu_run(
       {timed("baseline", 1 << 20, 8000), timed("wide", 1 << 20, 4000), broken("bad", 1 << 20)});
   all.context.device.peak_bandwidth = 4194.304;
   const std::string on_gpu = results_table(all).to_text(false);
@@ -44,7 +46,7 @@ TEST_CASE("the table shows rates and speed-ups for a GPU, and none for emulation
 }
 
 TEST_CASE("a kernel as short as an empty one gets no time and no bandwidth") {
-  results all = gpu_run({timed("baseline", 1000, 10)});
+  results::run all = gpu_run({timed("baseline", 1000, 10)});
   all.cases[0].measured.emplace().below_floor = true;
   const std::string text = results_table(all).to_text(false);
   check_mentions(text, "≈ empty");

@@ -7,12 +7,13 @@
 #include "support/records.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::results;
 using cuvette::usage_error;
 
 TEST_CASE("cases are matched in any order, and judged by intervals and threshold") {
-  const results before =
+  const run before =
       gpu_run({timed("a", 1, 100), timed("b", 1, 100), timed("c", 1, 100), timed("gone", 1, 5)});
-  const results after =
+  const run after =
       gpu_run({timed("new", 1, 5), timed("c", 1, 90), timed("b", 1, 101.5), timed("a", 1, 104)});
   const run_comparison found = compare(before, after, {});
   CHECK(found.count(change::slower) == 1);
@@ -23,22 +24,22 @@ TEST_CASE("cases are matched in any order, and judged by intervals and threshold
   CHECK(found.regressed());
   CHECK_FALSE(compare(before, after, {.threshold = 0.05}).regressed());
 
-  results unsure = gpu_run({timed("a", 1, 110)});
+  run unsure = gpu_run({timed("a", 1, 110)});
   unsure.cases[0].time_ns = {110, 99, 120};
   CHECK_FALSE(compare(before, unsure, {}).regressed());
 }
 
 TEST_CASE("a newly failing case is a regression, and an old failure is not") {
-  const results good = gpu_run({timed("a", 1, 100)});
-  const results bad = gpu_run({broken("a", 1)});
+  const run good = gpu_run({timed("a", 1, 100)});
+  const run bad = gpu_run({broken("a", 1)});
   CHECK(compare(good, bad, {}).regressed());
   CHECK_FALSE(compare(bad, bad, {}).regressed());
   CHECK(compare(bad, good, {}).count(change::fixed) == 1);
 }
 
 TEST_CASE("another card compares, another model needs the flag, and the CPU never does") {
-  const results before = gpu_run({timed("a", 1, 100)});
-  results after = before;
+  const run before = gpu_run({timed("a", 1, 100)});
+  run after = before;
   after.context.device.uuid = "another card";
   CHECK(compare(before, after, {}).common.size() == 1);
   after.context.device.name = "another model";

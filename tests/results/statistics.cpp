@@ -7,6 +7,7 @@
 #include "base/hash.hpp"
 
 using namespace cuvette::detail;
+using namespace cuvette::detail::results;
 
 namespace {
 
@@ -14,7 +15,7 @@ namespace {
 std::vector<double> noisy(std::uint64_t key, double typical, std::size_t count) {
   std::vector<double> samples(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const double unit = static_cast<double>(random_bits(mix(key), i) >> 11) * 0x1p-53;
+    const double unit = static_cast<double>(base::random_bits(base::mix(key), i) >> 11) * 0x1p-53;
     samples[i] = typical * (1 - 0.004 * std::log(2 * (1 - unit)));
   }
   return samples;

@@ -8,23 +8,27 @@
 
 void check_experiment(const std::string& stem, bool on_gpu) {
   using namespace cuvette::detail;
-  if (const std::string reason = on_gpu ? lack_of_gpu() : ""; !reason.empty()) {
+  if (const std::string reason = on_gpu ? sweep::lack_of_gpu() : ""; !reason.empty()) {
     MESSAGE("skipped: ", reason);
     return;
   }
   const backend::target where = on_gpu ? backend::target::gpu : backend::target::cpu;
-  worker_pool workers({.where = where, .output = worker_output::to_stderr}, run_mode::check);
-  const auto experiment = std::ranges::find(workers.catalog, stem, &experiment_info::stem);
+  sweep::worker_pool workers({.where = where, .output = sweep::worker_output::to_stderr},
+                             results::run_mode::check);
+  const auto experiment = std::ranges::find(workers.catalog, stem, &cases::experiment_info::stem);
   REQUIRE(experiment != workers.catalog.end());
-  const plan awkward({*experiment}, {{"*"}, {}}, run_mode::check, default_size_on(where));
-  const std::vector<case_record> records =
-      run_plan(workers, awkward, {.dispatch = {.job = {.mode = run_mode::check}}}).whole().cases;
+  const cases::plan awkward({*experiment}, {{"*"}, {}}, results::run_mode::check,
+                            cases::default_size_on(where));
+  const std::vector<results::case_record> records =
+      sweep::run_plan(workers, awkward, {.dispatch = {.job = {.mode = results::run_mode::check}}})
+          .whole()
+          .cases;
 
   REQUIRE(records.size() == awkward.case_count());
-  for (const case_record& record : records) {
+  for (const results::case_record& record : records) {
     CHECK_MESSAGE(!failed(record.state), record.id.title(), ": ", record.message);
   }
-  const auto was_skipped = [](const case_record& each) {
+  const auto was_skipped = [](const results::case_record& each) {
     return each.state == cuvette::status::skipped;
   };
   if (std::ranges::all_of(records, was_skipped)) MESSAGE("skipped: ", records.at(0).message);

@@ -3,8 +3,9 @@
 #include "results/record.hpp"
 
 /// A verified case, known to a hundredth of its time.
-inline cuvette::detail::case_record timed(const std::string& variant, std::int64_t n, double ns) {
-  cuvette::detail::case_record record;
+inline cuvette::detail::results::case_record timed(const std::string& variant, std::int64_t n,
+                                                   double ns) {
+  cuvette::detail::results::case_record record;
   record.id.experiment = "copy";
   record.id.variant = variant;
   record.id.params = {{"n", n}};
@@ -13,15 +14,16 @@ inline cuvette::detail::case_record timed(const std::string& variant, std::int64
   return record;
 }
 
-inline cuvette::detail::case_record broken(const std::string& variant, std::int64_t n) {
-  cuvette::detail::case_record record = timed(variant, n, 1);
+inline cuvette::detail::results::case_record broken(const std::string& variant, std::int64_t n) {
+  cuvette::detail::results::case_record record = timed(variant, n, 1);
   record.state = cuvette::status::wrong;
   record.time_ns.reset();
   return record;
 }
 
-inline cuvette::detail::results gpu_run(std::vector<cuvette::detail::case_record> cases) {
-  cuvette::detail::results all{.context = {}, .cases = std::move(cases)};
+inline cuvette::detail::results::run gpu_run(
+    std::vector<cuvette::detail::results::case_record> cases) {
+  cuvette::detail::results::run all{.context = {}, .cases = std::move(cases)};
   all.context.where = cuvette::detail::backend::target::gpu;
   all.context.device.name = "a GPU";
   return all;

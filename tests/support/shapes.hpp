@@ -10,7 +10,7 @@
 inline std::vector<cuvette::field_shape> random_shapes(int count) {
   std::uint64_t drawn = 0;
   const auto up_to = [&](int most) {
-    return 1 + static_cast<int>(cuvette::detail::random_bits(5, drawn++) % most);
+    return 1 + static_cast<int>(cuvette::detail::base::random_bits(5, drawn++) % most);
   };
   std::vector<cuvette::field_shape> shapes(count);
   for (int i = 0; i < count; ++i) {

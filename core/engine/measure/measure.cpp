@@ -7,10 +7,10 @@
 #include "engine/measure/sampler.hpp"
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
-sampler make_sampler(const launcher& run, const job_options& options) {
+sampler make_sampler(const launcher& run, const cases::job_options& options) {
   std::vector<backend::timed_work> work(run.cases.size());
   for (std::size_t index = 0; index < work.size(); ++index) {
     work[index] = {.before = [&run, index] { run.prepare(index); },
@@ -23,14 +23,15 @@ sampler make_sampler(const launcher& run, const job_options& options) {
                              .seed = options.seed,
                              .emulated = device().emulated};
   return {std::move(work), backend::device_timer(), rules,
-          [&run](const index_list& active) { run.cases.begin(job_step::timing, active); }};
+          [&run](const index_list& active) { run.cases.begin(cases::job_step::timing, active); }};
 }
 
-std::vector<warning> doubts(const interval& time, const measurement& method, double bandwidth) {
-  std::vector<warning> found;
+std::vector<results::warning> doubts(const results::interval& time,
+                                     const results::measurement& method, double bandwidth) {
+  std::vector<results::warning> found;
   if (device().emulated || method.below_floor || method.was_dropped()) return found;
   const double spread = (time.high - time.low) / 2;
-  if (!enough_samples(method.samples, 0.95)) {
+  if (!results::enough_samples(method.samples, 0.95)) {
     found.push_back({"under 6 samples give a range, not a 95 % interval; raise repetitions()"});
   } else if (spread > 0.02 * time.median && spread > 100) {
     found.push_back(
@@ -41,16 +42,16 @@ std::vector<warning> doubts(const interval& time, const measurement& method, dou
     found.push_back(
         {"above the DRAM peak, so the data stays in cache or is not all moved; raise n, or declare "
          "bytes_moved()",
-         warning_kind::above_peak});
+         results::warning_kind::above_peak});
   }
   return found;
 }
 
 void record_time(const launcher& run, const sampler& samples, std::size_t index) {
   running_case& each = run.cases[index];
-  case_record& record = each.record;
-  const interval& time = record.time_ns.emplace(samples.time(index));
-  const measurement& method = record.measured.emplace(samples.method(index));
+  results::case_record& record = each.record;
+  const results::interval& time = record.time_ns.emplace(samples.time(index));
+  const results::measurement& method = record.measured.emplace(samples.method(index));
   record.warnings = doubts(time, method, record.bandwidth());
   if (record.launch) {
     record.launch->occupancy =
@@ -60,7 +61,7 @@ void record_time(const launcher& run, const sampler& samples, std::size_t index)
 
 }  // namespace
 
-void measure(const launcher& run, const job_options& options, const index_list& indices) {
+void measure(const launcher& run, const cases::job_options& options, const index_list& indices) {
   if (indices.empty()) return;
   std::vector<std::optional<std::size_t>> baselines(run.cases.size());
   for (const std::size_t index : indices) baselines[index] = run.cases.baseline_of(index, indices);
@@ -85,7 +86,7 @@ void measure(const launcher& run, const job_options& options, const index_list& 
   }
   for (const std::size_t index : indices) {
     record_time(run, samples, index);
-    case_record& record = run.cases[index].record;
+    results::case_record& record = run.cases[index].record;
     for (const std::string& text : disturbances) record.warnings.push_back({text});
     if (const auto baseline = baselines[index]; baseline && !device().emulated) {
       record.over_baseline = samples.speedup_over(*baseline, index);
@@ -93,14 +94,14 @@ void measure(const launcher& run, const job_options& options, const index_list& 
   }
 }
 
-void measure_exactly(const launcher& run, const job_options& options, std::size_t index,
+void measure_exactly(const launcher& run, const cases::job_options& options, std::size_t index,
                      std::size_t count) {
   sampler samples = make_sampler(run, options);
   samples.sample_exactly({index}, count);
   record_time(run, samples, index);
 }
 
-index_list find_finalists(const launcher& run, const job_options& options) {
+index_list find_finalists(const launcher& run, const cases::job_options& options) {
   index_list candidates = run.cases.open();
   sampler samples = make_sampler(run, options);
   index_list finalists = samples.race(candidates);
@@ -112,4 +113,4 @@ index_list find_finalists(const launcher& run, const job_options& options) {
   return finalists;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -5,7 +5,7 @@
 
 #include "results/statistics.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 // Enough for a verdict at 99 % that a few outliers cannot block.
@@ -107,7 +107,7 @@ const char* sampler::reason_to_stop(std::size_t index) const {
   if (each.gross.size() < (each.seconds > long_seconds ? least_samples : usual_least_samples)) {
     return nullptr;
   }
-  const interval net = time(index);
+  const results::interval net = time(index);
   if ((net.high - net.low) / 2 <= std::max(rules_.precision * net.median, resolution_ns)) {
     return "precision";
   }
@@ -153,7 +153,8 @@ sampler::index_list sampler::race(index_list active) {
     std::ranges::stable_sort(active, {}, [&](std::size_t index) { return medians[index]; });
     const double cutoff = medians[active.front()] * (1 + each.lead) + 4 * resolution_ns;
     const index_list leaders(active.begin(), active.begin() + finalists);
-    for (const std::size_t index : active) series_[index].stopped_by = measurement::dropped;
+    for (const std::size_t index : active)
+      series_[index].stopped_by = results::measurement::dropped;
     std::erase_if(active, [&](std::size_t index) {
       return time(index).low > cutoff && std::ranges::find(leaders, index) == leaders.end();
     });
@@ -166,24 +167,26 @@ const std::vector<double>& sampler::floor_samples(std::size_t index) const {
   return floors_.at({series_[index].timer, work_[index].single_kernel});
 }
 
-interval sampler::time(std::size_t index) const {
-  return subtract(median_interval(series_[index].gross), median_interval(floor_samples(index)));
+results::interval sampler::time(std::size_t index) const {
+  return results::subtract(results::median_interval(series_[index].gross),
+                           results::median_interval(floor_samples(index)));
 }
 
-measurement sampler::method(std::size_t index) const {
+results::measurement sampler::method(std::size_t index) const {
   const series& each = series_[index];
-  const interval net = time(index);
+  const results::interval net = time(index);
   return {.timer = each.timer,
-          .floor_ns = median(floor_samples(index)),
+          .floor_ns = results::median(floor_samples(index)),
           .samples = static_cast<std::int64_t>(each.gross.size()),
           .stopped_by = each.stopped_by,
           .seconds = each.seconds,
           .below_floor = !rules_.emulated && (net.low <= 0 || net.median < 3 * resolution_ns)};
 }
 
-std::optional<speedup> sampler::speedup_over(std::size_t baseline, std::size_t index) const {
-  const measurement theirs = method(baseline);
-  const measurement ours = method(index);
+std::optional<results::speedup> sampler::speedup_over(std::size_t baseline,
+                                                      std::size_t index) const {
+  const results::measurement theirs = method(baseline);
+  const results::measurement ours = method(index);
   if (theirs.below_floor || ours.below_floor) return std::nullopt;
   const auto net_samples = [&](std::size_t which, double floor) {
     std::vector<double> samples = series_[which].gross;
@@ -191,8 +194,8 @@ std::optional<speedup> sampler::speedup_over(std::size_t baseline, std::size_t i
     return samples;
   };
   const double bias_ns = theirs.timer != ours.timer ? timer_bias_ns : resolution_ns;
-  return paired_speedup(net_samples(baseline, theirs.floor_ns), net_samples(index, ours.floor_ns),
-                        bias_ns / time(index).median);
+  return results::paired_speedup(net_samples(baseline, theirs.floor_ns),
+                                 net_samples(index, ours.floor_ns), bias_ns / time(index).median);
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -7,7 +7,7 @@
 #include "device/timer.hpp"
 #include "results/record.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 struct sampling_rules {
   backend::timing_conditions conditions{};
@@ -47,9 +47,9 @@ class sampler {
   void forget(std::size_t index);
 
   /// Net of the floor.
-  interval time(std::size_t index) const;
-  measurement method(std::size_t index) const;
-  std::optional<speedup> speedup_over(std::size_t baseline, std::size_t index) const;
+  results::interval time(std::size_t index) const;
+  results::measurement method(std::size_t index) const;
+  std::optional<results::speedup> speedup_over(std::size_t baseline, std::size_t index) const;
 
  private:
   struct series {
@@ -73,4 +73,4 @@ class sampler {
   std::mt19937_64 shuffler_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -12,12 +12,12 @@
 #include "base/text.hpp"
 #include "experiment/scalars.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 void read_elements(const buffer_spec& spec, void* data, std::size_t begin, std::size_t end) {
   std::ifstream file(spec.file, std::ios::binary);
-  if (!file) throw error(system_failure("read", spec.file));
+  if (!file) throw error(base::system_failure("read", spec.file));
   const auto offset = static_cast<std::streamoff>(begin * spec.element_size);
   const auto bytes = static_cast<std::streamsize>((end - begin) * spec.element_size);
   if (!file.seekg(offset).read(static_cast<char*>(data) + offset, bytes)) {
@@ -28,9 +28,9 @@ void read_elements(const buffer_spec& spec, void* data, std::size_t begin, std::
 
 template <class T, class Convert>
 void generate(void* data, std::size_t begin, std::size_t end, std::uint64_t key, Convert convert) {
-  parallel_for(end - begin, [=](std::size_t from, std::size_t to) {
+  base::parallel_for(end - begin, [=](std::size_t from, std::size_t to) {
     for (std::size_t i = begin + from; i < begin + to; ++i) {
-      static_cast<T*>(data)[i] = convert(random_bits(key, i));
+      static_cast<T*>(data)[i] = convert(base::random_bits(key, i));
     }
   });
 }
@@ -86,7 +86,7 @@ void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t b
   if (spec.has_range && !(spec.low < spec.high && std::isfinite(spec.high - spec.low))) {
     throw error(fmt::format("the range of '{}' must be finite, with low below high", spec.name));
   }
-  const std::uint64_t key = mix(seed) ^ hash_text(spec.name);
+  const std::uint64_t key = base::mix(seed) ^ base::hash_text(spec.name);
   const std::size_t lanes = spec.element_size / spec.scalar.size;
   if (is_real(spec.scalar)) {
     visit_real(spec.scalar,
@@ -98,4 +98,4 @@ void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t b
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

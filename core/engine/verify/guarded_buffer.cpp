@@ -6,7 +6,7 @@
 #include "device/target.hpp"
 #include "experiment/scalars.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 constexpr std::size_t zone_bytes = 8192;
@@ -15,7 +15,7 @@ constexpr std::size_t zone_bytes = 8192;
 /// so that even `x[n] *= 2` shows, and different ones for each buffer, so that copying does too.
 std::uint64_t guard_pattern(const buffer_info& buffer) {
   if (buffer.role == buffer_role::input) return 0xFFFB'FFFB'FFFB'FFFB;
-  return 0x3C01'3C01'3C01'3C01 | (hash_text(buffer.name) & 0x01FF'01FF'01FF'01FF);
+  return 0x3C01'3C01'3C01'3C01 | (base::hash_text(buffer.name) & 0x01FF'01FF'01FF'01FF);
 }
 
 }  // namespace
@@ -55,9 +55,9 @@ std::string guarded_buffer::inspect_guards(const buffer_info& buffer) {
     problem = fmt::format(
         "out-of-bounds write of {}[{}], {} its {} ({} outside; got {}, expected no write)",
         buffer.name, elements.front(), zone < data() ? "before the start of" : "past the end of",
-        counted(buffer.count, "element"), elements.size(), value);
+        base::counted(buffer.count, "element"), elements.size(), value);
   }
   return problem;
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -6,7 +6,7 @@
 
 #include "engine/verify/mismatch.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Device memory between two zones that no kernel may write.
 class guarded_buffer {
@@ -23,4 +23,4 @@ class guarded_buffer {
   allocation memory_;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

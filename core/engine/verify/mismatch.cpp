@@ -13,7 +13,7 @@
 #include "base/text.hpp"
 #include "experiment/scalars.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 struct matches_found {
@@ -25,7 +25,7 @@ template <class Predicate>
 matches_found find_all(std::size_t count, const Predicate& predicate) {
   matches_found all;
   std::mutex lock;
-  parallel_for(count, [&](std::size_t begin, std::size_t end) {
+  base::parallel_for(count, [&](std::size_t begin, std::size_t end) {
     matches_found part;
     for (std::size_t i = begin; i < end; ++i) {
       if (predicate(i) && part.count++ == 0) part.first = i;
@@ -78,7 +78,7 @@ bool close(double got, double expected, const tolerance& allowed) {
 std::string share(const buffer_info& buffer, std::size_t count) {
   const bool whole_elements = buffer.scalar.size == buffer.element_size;
   return fmt::format("{} of {}", count,
-                     counted(buffer.scalars(), whole_elements ? "element" : "value"));
+                     base::counted(buffer.scalars(), whole_elements ? "element" : "value"));
 }
 
 bool any_real(const buffer_info& buffer, const void* data, const auto& predicate) {
@@ -132,7 +132,7 @@ double typical_magnitude(const buffer_info& buffer, const void* data) {
   };
   // At random places, since a fixed stride could fall in step with the data.
   for (std::size_t i = 0; i < most && count > most; ++i) {
-    take(load_real(buffer.scalar, at(buffer, data, random_bits(0, i) % count)));
+    take(load_real(buffer.scalar, at(buffer, data, base::random_bits(0, i) % count)));
   }
   if (sample.empty()) any_real(buffer, data, take);
   if (sample.empty()) return 0;
@@ -260,4 +260,4 @@ void sort_elements(const buffer_info& buffer, void* data) {
   });
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -6,7 +6,7 @@
 #include <string>
 
 // Compares arrays in host memory. A problem is reported as text, which is empty if there is none.
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// NaN in every real type. Its complement is finite in all of them.
 inline constexpr std::uint64_t poison = 0x7FF7'7FF7'7FF7'7FF7;
@@ -69,4 +69,4 @@ std::string find_changed_input(const buffer_info& buffer, const void* got, const
 
 void sort_elements(const buffer_info& buffer, void* data);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

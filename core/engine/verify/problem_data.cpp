@@ -11,7 +11,7 @@
 #include "device/host_memory.hpp"
 #include "engine/verify/fill.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 // A reference that runs well past its buffer faults, rather than corrupt another.
@@ -20,8 +20,8 @@ constexpr std::size_t host_margin = std::size_t{2} << 20;
 void require_fit(double needed, std::size_t free, const char* memory) {
   if (needed <= static_cast<double>(free)) return;
   throw launch_error(fmt::format("the data needs {} of {} memory, but only {} are free",
-                                 format_bytes(needed), memory,
-                                 format_bytes(static_cast<double>(free))));
+                                 base::format_bytes(needed), memory,
+                                 base::format_bytes(static_cast<double>(free))));
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ problem_data::buffer::buffer(const buffer_spec& spec)
       expected(info.bytes(), host_margin),
       got(info.bytes(), host_margin) {
   if (spec.own_tolerance != nullptr) own_tolerance = *spec.own_tolerance;
-  for (const pages* each : {&initial, &expected, &got}) each->prefer_huge_pages();
+  for (const base::pages* each : {&initial, &expected, &got}) each->prefer_huge_pages();
 }
 
 problem_data::problem_data(const problem& source, std::uint64_t seed, stream_view on)
@@ -82,7 +82,7 @@ void problem_data::require_room() const {
     require_fit(on_device + on_host, backend::free_memory(), "host");
   } else {
     require_fit(on_device, backend::free_memory(), "device");
-    require_fit(on_host, available_host_memory(), "host");
+    require_fit(on_host, base::available_host_memory(), "host");
   }
 }
 
@@ -247,4 +247,4 @@ std::string problem_data::inspect_results(std::uint64_t pattern) {
   return hooks.check(source_.self(), args.get()) ? "" : "check() returned false";
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

@@ -6,7 +6,7 @@
 #include "engine/problem.hpp"
 #include "engine/verify/guarded_buffer.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// A problem's buffers, on the host and the device, and the verdict on what a launch left in them.
 ///
@@ -48,9 +48,9 @@ class problem_data {
     bool own_comparison;
     bool any_order;
     std::optional<tolerance> own_tolerance;
-    pages initial;
-    pages expected;
-    pages got;
+    base::pages initial;
+    base::pages expected;
+    base::pages got;
     std::optional<guarded_buffer> device;
     allocation pristine;  // on the device: the initial data of a result, or scratch after `setup`
     tolerance allowed;
@@ -69,4 +69,4 @@ class problem_data {
   bool poison_is_ambiguous_ = false;
 };
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

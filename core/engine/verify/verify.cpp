@@ -1,10 +1,10 @@
 #include "engine/verify/verify.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 namespace {
 
 void verify_case(const launcher& run, std::size_t index, const char* note) {
-  run.attempt(index, job_step::launch, [&] {
+  run.attempt(index, cases::job_step::launch, [&] {
     for (const std::uint64_t pattern : run.data.poisons()) {
       run.data.poison_outputs(pattern);
       run.prepare(index);
@@ -24,7 +24,7 @@ void verify_case(const launcher& run, std::size_t index, const char* note) {
 }  // namespace
 
 void verify(const launcher& run) {
-  run.cases.begin(job_step::reference, run.cases.open());
+  run.cases.begin(cases::job_step::reference, run.cases.open());
   const std::string flaw = run.data.compute_reference();
   run.data.keep_scratch();
   for (const std::size_t index : run.cases.open()) {
@@ -48,4 +48,4 @@ void verify_again(const launcher& run, const index_list& timed) {
   }
 }
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

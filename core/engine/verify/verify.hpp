@@ -2,7 +2,7 @@
 
 #include "engine/launcher.hpp"
 
-namespace cuvette::detail {
+namespace cuvette::detail::engine {
 
 /// Computes the reference, launches each open case, and ends those that are wrong.
 void verify(const launcher& run);
@@ -11,4 +11,4 @@ void verify(const launcher& run);
 /// others their speed-up over them.
 void verify_again(const launcher& run, const index_list& timed);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine

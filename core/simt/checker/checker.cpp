@@ -97,7 +97,8 @@ void checker::require_in_bounds(const lane_access& access) {
   throw kernel_fault(fmt::format(
       "out-of-bounds {} of {}, which has {} of {}: {}", noun(access.form),
       near->element(straddles ? near->address + near->size : access.address, access.size),
-      counted(near->size / unit, "element"), counted(unit, "byte"), describe(access, block_)));
+      base::counted(near->size / unit, "element"), base::counted(unit, "byte"),
+      describe(access, block_)));
 }
 
 void checker::settle_loads() {

@@ -41,13 +41,13 @@ bool is_scattered(const warp_request& request) {
 }  // namespace
 
 void traffic_counter::add(const warp_request& request) {
-  const numbers sectors = pieces(request, sector_bytes);
+  const numbers sectors = pieces(request, results::sector_bytes);
   const double count = distinct(sectors);
   total_.requests += 1;
   total_.scattered_requests += count > 16 && is_scattered(request) ? 1 : 0;
   total_.request_bytes += static_cast<double>(request.lanes * request.size);
   total_.request_sectors += count;
-  total_.request_lines += distinct(sectors, line_bytes / sector_bytes);
+  total_.request_lines += distinct(sectors, results::line_bytes / results::sector_bytes);
   if (request.lanes > 1 && count > static_cast<double>(most_sectors_)) {
     most_sectors_ = static_cast<std::size_t>(count);
     const auto [low, high] = std::minmax(request.addresses[0], request.addresses[1]);
@@ -56,9 +56,10 @@ void traffic_counter::add(const warp_request& request) {
   for (std::size_t lane = 0; lane < request.lanes; ++lane) {
     const std::uintptr_t end = request.addresses[lane] + request.size;
     for (std::uintptr_t at = request.addresses[lane]; at < end;) {
-      const std::size_t length = std::min(end - at, sector_bytes - at % sector_bytes);
-      bytes_in_sector_[at / sector_bytes] |= ((std::uint64_t{1} << length) - 1)
-                                             << at % sector_bytes;
+      const std::size_t length =
+          std::min(end - at, results::sector_bytes - at % results::sector_bytes);
+      bytes_in_sector_[at / results::sector_bytes] |= ((std::uint64_t{1} << length) - 1)
+                                                      << at % results::sector_bytes;
       at += length;
     }
   }
@@ -73,13 +74,13 @@ void traffic_counter::end_block() {
   bytes_in_sector_.clear();
   std::ranges::sort(sectors);
   total_.sectors += distinct(sectors);
-  total_.bursts += distinct(sectors, burst_bytes / sector_bytes);
-  total_.stretches += distinct(sectors, stretch_bytes / sector_bytes);
-  total_.lines += distinct(sectors, line_bytes / sector_bytes);
+  total_.bursts += distinct(sectors, results::burst_bytes / results::sector_bytes);
+  total_.stretches += distinct(sectors, results::stretch_bytes / results::sector_bytes);
+  total_.lines += distinct(sectors, results::line_bytes / results::sector_bytes);
 }
 
-traffic traffic_counter::scaled(double factor) const {
-  traffic all = total_;
+results::traffic traffic_counter::scaled(double factor) const {
+  results::traffic all = total_;
   for (double* count :
        {&all.requests, &all.scattered_requests, &all.request_bytes, &all.request_sectors,
         &all.request_lines, &all.bytes, &all.sectors, &all.bursts, &all.lines, &all.stretches}) {

@@ -12,10 +12,10 @@ class traffic_counter {
  public:
   void add(const warp_request& request);
   void end_block();
-  traffic scaled(double factor) const;
+  results::traffic scaled(double factor) const;
 
  private:
-  traffic total_;
+  results::traffic total_;
   std::size_t most_sectors_ = 0;
   std::unordered_map<std::uintptr_t, std::uint32_t> bytes_in_sector_;  // this block's, a bit each
 };

@@ -21,8 +21,8 @@ trace_session* trace_session::recording() {
   return only_session != nullptr && only_session->before_access_ ? only_session : nullptr;
 }
 
-std::vector<launch_trace> trace_session::record(first_touch before_access,
-                                                function_ref<void()> work) {
+std::vector<results::launch_trace> trace_session::record(first_touch before_access,
+                                                         function_ref<void()> work) {
   launches_.clear();
   before_access_ = before_access;
   try {
@@ -37,12 +37,12 @@ std::vector<launch_trace> trace_session::record(first_touch before_access,
 
 bool trace_session::add_transfer(std::uintptr_t from, std::size_t bytes) {
   const auto size = static_cast<double>(bytes);
-  const traffic all{.bytes = size,
-                    .sectors = size / sector_bytes,
-                    .bursts = size / burst_bytes,
-                    .lines = size / line_bytes,
-                    .stretches = size / stretch_bytes};
-  launch_trace& transfer = launches_.emplace_back();
+  const results::traffic all{.bytes = size,
+                             .sectors = size / results::sector_bytes,
+                             .bursts = size / results::burst_bytes,
+                             .lines = size / results::line_bytes,
+                             .stretches = size / results::stretch_bytes};
+  results::launch_trace& transfer = launches_.emplace_back();
   transfer.buffers.push_back({.name = "destination", .size = size, .writes = all});
   if (from != 0) transfer.buffers.push_back({.name = "source", .size = size, .reads = all});
 

@@ -22,7 +22,7 @@ class trace_session {
   ~trace_session();
 
   /// Runs `work`, whose launches run only a sample of their blocks, and returns what they did.
-  std::vector<launch_trace> record(first_touch before_access, function_ref<void()> work);
+  std::vector<results::launch_trace> record(first_touch before_access, function_ref<void()> work);
 
   // The rest is for executors.
 
@@ -32,7 +32,7 @@ class trace_session {
 
   int multiprocessors() const { return multiprocessors_; }
   first_touch before_access() const { return before_access_; }
-  void add_launch(launch_trace launch) { launches_.push_back(std::move(launch)); }
+  void add_launch(results::launch_trace launch) { launches_.push_back(std::move(launch)); }
 
   /// Records a copy, or a fill if `from` is 0. Returns whether it is still to be carried out, which
   /// a large one is not.
@@ -41,7 +41,7 @@ class trace_session {
  private:
   int multiprocessors_;
   first_touch before_access_;
-  std::vector<launch_trace> launches_;
+  std::vector<results::launch_trace> launches_;
 };
 
 }  // namespace cuvette::detail::simt

@@ -26,7 +26,7 @@ std::optional<std::int64_t> tracer::next_block() const {
   if (sampled_ == std::min(blocks, most_blocks) || accesses_ > enough_accesses) return {};
   // At random, since any fixed step would fall in with some grid's rows.
   return blocks <= most_blocks ? sampled_
-                               : static_cast<std::int64_t>(random_bits(1, sampled_) % blocks);
+                               : static_cast<std::int64_t>(base::random_bits(1, sampled_) % blocks);
 }
 
 void tracer::begin_block(std::int64_t /*block*/) { sectors_in_l1_.clear(); }
@@ -60,14 +60,14 @@ void tracer::follow(const lane_access& access) {
     return;
   }
 
-  const bool seen = !sectors_in_l1_.insert(access.address / sector_bytes).second;
-  if (!seen || access.size > sector_bytes) {
+  const bool seen = !sectors_in_l1_.insert(access.address / results::sector_bytes).second;
+  if (!seen || access.size > results::sector_bytes) {
     in_callback_ = true;  // it may run the experiment's own, instrumented, functions
     before_access_(access.address, access.size);
     in_callback_ = false;
   }
   if (access.form.reads_only()) {
-    chain.load(access, *where, seen || where->size <= stays_in_l1);
+    chain.load(access, *where, seen || where->size <= results::stays_in_l1);
   } else {
     chain.wait();
   }
@@ -119,18 +119,18 @@ void tracer::count(const warp_request& request) {
   std::map<std::uintptr_t, double> on_word;
   std::map<std::uintptr_t, double> on_sector;
   for (std::size_t lane = 0; lane < request.lanes; ++lane) {
-    double& turns = on_sector[request.addresses[lane] / sector_bytes];
+    double& turns = on_sector[request.addresses[lane] / results::sector_bytes];
     turns = std::max(turns, ++on_word[request.addresses[lane]]);
   }
   for (const auto& [sector, turns] : on_sector) {
-    const std::uintptr_t line = sector * sector_bytes / line_bytes;
+    const std::uintptr_t line = sector * results::sector_bytes / results::line_bytes;
     counters.atomics_in_line[line] += turns;
     counters.blocks_in_line[line].insert(sampled_);
   }
 }
 
-launch_trace tracer::result() const {
-  launch_trace whole = sums_;
+results::launch_trace tracer::result() const {
+  results::launch_trace whole = sums_;
   const auto sampled = static_cast<double>(sampled_);
   whole.blocks = static_cast<double>(shape_.grid.count());
   whole.threads = static_cast<double>(shape_.block.count());
@@ -144,15 +144,15 @@ launch_trace tracer::result() const {
   whole.shared_passes *= scale;
   whole.least_shared_passes *= scale;
   for (const auto& [where, counters] : buffers_) {
-    buffer_trace buffer{.name = where->name,
-                        .size = static_cast<double>(where->size),
-                        .reads = counters.reads.scaled(scale),
-                        .writes = counters.writes.scaled(scale),
-                        .atomics = counters.atomics.scaled(scale)};
+    results::buffer_trace buffer{.name = where->name,
+                                 .size = static_cast<double>(where->size),
+                                 .reads = counters.reads.scaled(scale),
+                                 .writes = counters.writes.scaled(scale),
+                                 .atomics = counters.atomics.scaled(scale)};
     for (const auto& [line, turns] : counters.atomics_in_line) {
       // Only a line that most sampled blocks use is used by the other blocks too.
       const bool common = 2 * std::ssize(counters.blocks_in_line.at(line)) > sampled_ &&
-                          (sampled_ > 1 || where->size <= stays_in_l1);
+                          (sampled_ > 1 || where->size <= results::stays_in_l1);
       buffer.atomic_queue = std::max(buffer.atomic_queue, common ? turns * scale : turns);
     }
     whole.buffers.push_back(std::move(buffer));

@@ -20,7 +20,7 @@ class tracer final : public observer {
   std::optional<std::int64_t> next_block() const;
 
   /// What the blocks so far did, scaled to the whole grid.
-  launch_trace result() const;
+  results::launch_trace result() const;
 
   void begin_block(std::int64_t block) override;
   void end_block() override;
@@ -44,7 +44,7 @@ class tracer final : public observer {
   kernel& code_;
   const geometry& shape_;
   first_touch before_access_;
-  launch_trace sums_;  // over the sampled blocks
+  results::launch_trace sums_;  // over the sampled blocks
   request_collector requests_;
   std::vector<load_chain> chains_;
   std::unordered_set<std::uintptr_t> sectors_in_l1_;

@@ -6,6 +6,10 @@ namespace cuvette::detail {
 
 struct description;
 
+}  // namespace cuvette::detail
+
+namespace cuvette::detail::engine {
+
 struct registry_entry {
   const char* stem;  ///< of the experiment's file
   void (*describe)(description&);
@@ -23,4 +27,4 @@ constexpr bool stems_are_distinct(const registry_entry* entries, std::size_t cou
 /// A worker's `main`: answers the command until told to quit.
 int serve(const registry_entry* entries, std::size_t count, const char* revision);
 
-}  // namespace cuvette::detail
+}  // namespace cuvette::detail::engine
