@@ -105,7 +105,9 @@ class hooks_adapter {
       static_assert(
           hook_takes<check_hook, E, args_type> && std::is_same_v<result<check_hook>, bool>,
           "cuvette: 'check' must be a public function: static bool check(args)");
-      entry.check = call<check_hook>;
+      entry.check = [](void* self, const void* args) -> bool {
+        return call<check_hook>(self, args);
+      };
     }
     if constexpr (tolerance_hook::in<E>()) {
       constexpr bool relative_only = std::is_arithmetic_v<result<tolerance_hook>>;
