@@ -80,8 +80,10 @@ class cupti {
 
   // Only the major version that we were compiled for has the same records.
   std::string file_ = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-  base::shared_library library_{fmt::format("{}/{}", CUVETTE_CUPTI_FOLDER, file_), file_,
-                                "/usr/local/cuda/extras/CUPTI/lib64/" + file_};
+  // The worker's own search path has the folder of the toolkit that it was linked with.
+  base::shared_library library_{file_, CUVETTE_CUPTI_FOLDER "/" + file_,
+                                "/usr/local/cuda/extras/CUPTI/lib64/" + file_,
+                                "/usr/local/cuda/lib64/" + file_};
   decltype(&cuptiActivityEnable) enable_ =
       library_.find<decltype(cuptiActivityEnable)>("cuptiActivityEnable");
   decltype(&cuptiActivityDisable) disable_ =

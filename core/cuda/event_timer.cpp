@@ -1,8 +1,5 @@
-#include <cuda.h>
-
-#include <cuvette/error.hpp>
-
-#include "base/text.hpp"
+#include "base/process.hpp"
+#include "base/shared_library.hpp"
 #include "cuda/status.hpp"
 #include "cuda/timers.hpp"
 
@@ -21,57 +18,68 @@ cudaEvent_t pooled_event(std::size_t index) {
   return pool[index].get();
 }
 
-template <class Function>
-Function* driver_function(const char* name) {
-  constexpr unsigned version = 12050;  // the first with events that span a context
-  void* function = nullptr;
-  ignore(cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault));
-  return reinterpret_cast<Function*>(function);
-}
-
-/// Orders all streams of the context against one of them, without making the host wait.
+/// Orders all streams of the context against one of them. Work on a side stream could otherwise
+/// start before a first event, or end after a second.
+///
+/// Drivers from CUDA 12.5 on do that on the device. With an older one the host waits, which adds
+/// some microseconds to the floor and to the time alike.
 class stream_fence {
  public:
+  static const stream_fence& instance() {
+    static const stream_fence only;
+    return only;
+  }
+
+  bool on_device() const { return on_device_; }
+
   /// No stream starts later work before `event`.
-  void hold_until(cudaEvent_t event) const { require(wait_(context(), event)); }
+  void hold_until(cudaEvent_t event) const {
+    check(on_device_ ? wait_(context(), event) : cudaEventSynchronize(event));
+  }
 
   /// `on` waits for what any stream has been given so far.
   void join_into(stream_view on, cudaEvent_t event) const {
-    require(record_(context(), event));
-    check(cudaStreamWaitEvent(on, event));
+    if (on_device_) {
+      check(record_(context(), event));
+      check(cudaStreamWaitEvent(on, event));
+    } else {
+      check(cudaDeviceSynchronize());
+    }
   }
 
  private:
-  CUcontext context() const {
-    if (current_ == nullptr || wait_ == nullptr || record_ == nullptr) {
-      throw error("timing a host variant needs a driver for CUDA 12.5 or later");
-    }
-    CUcontext found = nullptr;
-    require(current_(&found));
+  void* context() const {
+    void* found = nullptr;
+    check(current_(&found));
     return found;
   }
 
-  // The driver and the runtime number their errors alike.
-  static void require(CUresult status) { check(static_cast<cudaError_t>(status)); }
-
-  using with_event = CUresult(CUcontext, CUevent);
-  CUresult (*current_)(CUcontext*) = driver_function<CUresult(CUcontext*)>("cuCtxGetCurrent");
-  with_event* wait_ = driver_function<with_event>("cuCtxWaitEvent");
-  with_event* record_ = driver_function<with_event>("cuCtxRecordEvent");
+  // Taken from the driver by name, since older toolkits do not declare them. It numbers its errors
+  // as the runtime does.
+  using with_event = cudaError_t(void* context, cudaEvent_t event);
+  base::shared_library driver_{"libcuda.so.1"};
+  cudaError_t (*current_)(void**) = driver_.find<cudaError_t(void**)>("cuCtxGetCurrent");
+  with_event* wait_ = driver_.find<with_event>("cuCtxWaitEvent");
+  with_event* record_ = driver_.find<with_event>("cuCtxRecordEvent");
+  bool on_device_ = current_ != nullptr && wait_ != nullptr && record_ != nullptr &&
+                    base::environment("CUVETTE_TIMER") != "synchronized";
 };
 
 }  // namespace
 
+const char* event_method(bool single_kernel) {
+  return single_kernel || stream_fence::instance().on_device() ? "events" : "synchronized";
+}
+
 std::vector<double> time_with_events(const work_list& batch,
                                      const backend::timing_conditions& conditions) {
   const stream_view on = conditions.on;
-  static const stream_fence all_streams;
+  const stream_fence& all_streams = stream_fence::instance();
   cudaEvent_t joined = pooled_event(2 * batch.size());
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const backend::timed_work& work = *batch[i];
     prepare(work, conditions);
     check(cudaEventRecord(pooled_event(2 * i), on));
-    // Work on a side stream could otherwise start before the first event, or end after the second.
     if (!work.single_kernel) all_streams.hold_until(pooled_event(2 * i));
     perform(work, on);
     if (!work.single_kernel) all_streams.join_into(on, joined);

@@ -1,5 +1,3 @@
-#include <nvtx3/nvToolsExt.h>
-
 #include <cuvette/stream.hpp>
 
 #include <unordered_map>
@@ -67,19 +65,6 @@ void check_foreign_launches() {
   const cudaError_t status = cudaGetLastError();
   // CUDA 13 reports a bad `<<<>>>` geometry as an invalid value.
   check(status == cudaErrorInvalidValue ? cudaErrorInvalidConfiguration : status);
-}
-
-void in_profiler_range(const char* name, function_ref<void()> work) {
-  struct range {
-    explicit range(const char* text) { nvtxRangePushA(text); }
-    range(const range&) = delete;
-    range& operator=(const range&) = delete;
-    ~range() { nvtxRangePop(); }
-  };
-  const range outer("cuvette");
-  const range inner(name);
-  work();
-  synchronize();
 }
 
 }  // namespace cuvette::detail::backend

@@ -37,6 +37,7 @@ cuda_library = static_library(
   'launch.cpp',
   'management.cpp',
   'memory.cpp',
+  'profiler.cpp',
   'status.cpp',
   'texture.cpp',
   'timers.cpp',

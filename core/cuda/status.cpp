@@ -17,7 +17,9 @@ void throw_status(cudaError_t status, std::source_location where) {
     case cudaErrorMemoryAllocation:
       throw launch_error(message);
     case cudaErrorNoKernelImageForDevice:
-      throw launch_error(message + "; rebuild for this GPU, with -Dgpu_architectures=…");
+      throw launch_error(
+          message +
+          "; rebuild for this GPU, with -Dgpu_architectures=…, or give the .cu file by its path");
     case cudaErrorNoDevice:
     case cudaErrorInsufficientDriver:
     case cudaErrorStubLibrary:

@@ -35,7 +35,7 @@ class gpu_timer final : public backend::timer {
         times = cuda::time_with_cupti(part, conditions);
         cupti_works_ = times.has_value();
       }
-      const char* method = times ? "cupti" : "events";
+      const char* method = times ? "cupti" : cuda::event_method(single_kernel);
       if (!times) times = cuda::time_with_events(part, conditions);
       for (std::size_t i = 0; i < part.size(); ++i) {
         timings[part[i] - batch.data()] = {(*times)[i], method};
@@ -44,12 +44,21 @@ class gpu_timer final : public backend::timer {
     return {std::move(timings), watch.seconds()};
   }
 
-  std::vector<std::string> disturbances() const override { return cuda::disturbances(uuid_); }
+  std::vector<std::string> disturbances() const override {
+    std::vector<std::string> found = cuda::disturbances(uuid_);
+    if (wants_cupti_ && !cupti_works_) {
+      found.emplace_back(
+          "CUPTI is missing or taken, so events time the kernels, to about 1 µs; install it, or "
+          "set CUVETTE_TIMER=events");
+    }
+    return found;
+  }
 
  private:
   std::string uuid_ = backend::identify().device.uuid;
-  bool cupti_works_ = base::environment("CUVETTE_TIMER") != "events" &&
+  bool wants_cupti_ = base::environment("CUVETTE_TIMER") != "events" &&
                       backend::current_target() == backend::target::gpu;
+  bool cupti_works_ = wants_cupti_;
 };
 
 }  // namespace

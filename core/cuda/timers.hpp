@@ -17,6 +17,9 @@ std::optional<std::vector<double>> time_with_cupti(const work_list& batch,
 std::vector<double> time_with_events(const work_list& batch,
                                      const backend::timing_conditions& conditions);
 
+/// What a record calls that way of timing such work.
+const char* event_method(bool single_kernel);
+
 /// Queues what comes before the timed part of `work`, ending with the prelude kernel.
 void prepare(const backend::timed_work& work, const backend::timing_conditions& conditions);
 
