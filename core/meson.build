@@ -6,14 +6,11 @@ encodings = dependency('RapidJSON', include_type: 'system')
 fmt = dependency('fmt', version: '>=8', include_type: 'system')
 fmt = fmt.partial_dependency(compile_args: true, includes: true)
 
-# Static, so that a worker runs on a GPU host that has no Boost.
+# Static, since it goes into Cuvette's own library.
 fibers = dependency('boost', modules: ['context'], static: true, required: false)
 if not fibers.found()
   fibers = dependency('boost_context', include_type: 'system')
 endif
-
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
-has_gpu = nvcc.found()
 
 # The public headers of a module are in its include/ folder; the others are found from here.
 internal = include_directories('.')
@@ -40,27 +37,23 @@ library_options = {
   'include_directories': [internal, public],
   'dependencies': fmt,
   'override_options': cpp20,
-  'install': true,
 }
 
-# Only the command links these, and none of their code is hot.
-command_library_options = library_options + {
-  'override_options': cpp20 + {'optimization': '1'},
-  'install': false,
-}
+# No worker links these, and none of their code is hot.
+command_library_options = library_options + {'override_options': cpp20 + {'optimization': '1'}}
 
-# The command that compiles a .cu file for each flavor, up to its file names.
+# The command that compiles a library's .cu file for each backend, up to its file names.
 header_flags = []
 foreach folder : header_folders + meson.current_source_dir()
   header_flags += '-I' + folder
 endforeach
 host_warnings = ['-Wall'] + (get_option('werror') ? ['-Wextra', '-Werror'] : [])
-kernel_compilers = {}
-foreach flavor : ['cpu', 'check']
-  kernel_compilers += {
-    flavor: cpp.cmd_array() + host_warnings + header_flags + ['-I' + cpu_header_folder],
-  }
-endforeach
+kernel_warnings = {
+  'cpu': host_warnings,
+  'check': host_warnings,
+  'gpu': get_option('werror') ? ['-Werror', 'all-warnings', '-Xcompiler', '-Wall,-Wextra,-Werror'] : [],
+}
+kernel_compilers = {'cpu': cpp.cmd_array() + host_warnings + header_flags + ['-I' + cpu_header_folder]}
 
 subdir('base')
 subdir('device')
@@ -101,29 +94,18 @@ foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
   }
 endforeach
 
-# The name cuvette stands for the GPU backend if that is built, in pkg-config and for a parent project.
+# What is installed: an archive for each backend, since the parts call each other and nvcc takes no
+# --start-group, and one for run_case. The name cuvette stands for the GPU backend if that is built.
 packages = {'cuvette': has_gpu ? 'gpu' : 'cpu', 'cuvette-cpu': 'cpu'}
+archives = {}
 foreach name, flavor : packages
   meson.override_dependency(name, backends[flavor])
-  if flavor == 'gpu'
-    runtime = ['-L' + toolkit_libraries[0], '-L' + toolkit_libraries[1], '-lcudart_static', '-lrt']
-  else
-    runtime = fibers.type_name() == 'internal' ? [] : ['-l:libboost_context.a']
-  endif
-  # One archive, since the parts call each other and nvcc takes no --start-group.
-  static_library(
-    name + '-all',
-    link_whole: engine_libraries + (flavor == 'gpu' ? cuda_library : cpu_library),
-    install: true,
-  )
-  import('pkgconfig').generate(
-    name: name,
-    description: f'CUDA kernels as ordinary C++, on the @flavor@ backend',
-    libraries: ['-L${libdir}', f'-l@name@-all', runtime, '-lpthread', '-ldl'],
-    subdirs: flavor == 'cpu' ? ['.', 'cuvette-cpu'] : ['.'],
-    variables: {
-      'backend': flavor,
-      'compile_kernels': '${prefix}' / support_folder / 'compile-kernels',
-    },
-  )
+  archives += {
+    flavor: static_library(
+      name + '-all',
+      link_whole: engine_libraries + (flavor == 'gpu' ? cuda_library : cpu_library),
+      install: true,
+    ),
+  }
 endforeach
+static_library('cuvette-run-case', link_whole: [sweep_library, model_library], install: true)

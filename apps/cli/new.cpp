@@ -32,8 +32,8 @@ bool is_identifier(const std::string& name) {
 bool is_taken(const std::string& text) {
   const base::scratch_folder folder;
   base::write_file(folder.file("trial.cu"), text);
-  return base::capture({.words = {sweep::support_folder() + "/build-worker", "--parse",
-                                  folder.file("trial.cu")}})
+  return base::capture(
+             {.words = {sweep::support_folder() + "/parse-experiment", folder.file("trial.cu")}})
              .status == 3;
 }
 

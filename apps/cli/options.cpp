@@ -34,6 +34,22 @@ results::shard_record parse_shard(const std::string& text) {
   return shard;
 }
 
+/// Takes "sm_90a" and "8.6" too. Checked here, so that a mistake shows on a host without nvcc.
+std::string parse_architectures(const std::string& list) {
+  if (list == "auto") return list;
+  std::vector<std::string> names = base::split(list, ',');
+  for (std::string& name : names) {
+    const std::string given(base::trim(name));
+    name = base::replace_all(given.starts_with("sm_") ? given.substr(3) : given, ".", "");
+    const std::string number =
+        name.ends_with('a') || name.ends_with('f') ? name.substr(0, name.size() - 1) : name;
+    if (!base::matches("[1-9][0-9]", number) && !base::matches("[1-9][0-9][0-9]", number)) {
+      throw usage_error(fmt::format("'{}' is no GPU architecture; write 90 for sm_90", given));
+    }
+  }
+  return base::join(names, ",");
+}
+
 std::uint64_t parse_seed(const std::string& text) {
   std::uint64_t seed = 0;
   const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), seed);
@@ -78,6 +94,11 @@ option_list build_options(sweep_options& options) {
        {"-D,--define", "NAME[=VALUE]", "Define a macro", flag(compile, "-D"), true},
        {"--flag", "FLAG", "Pass a flag to nvcc, as in --flag=--use_fast_math", flag(compile, ""),
         true},
+       {"--arch", "LIST",
+        "GPU architectures to compile for, as in 80,90a (default: the local GPUs')",
+        [&options](const std::string& list) {
+          options.workers.experiments.architectures = parse_architectures(list);
+        }},
        {"-L,--library-path", "FOLDER", "Search this folder for libraries", folder(link, "-L"),
         true},
        {"-l,--library", "NAME", "Link a library", flag(link, "-l"), true}});

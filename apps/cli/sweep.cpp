@@ -46,6 +46,11 @@ sweep::pool_options sweep_options::workers_with_files() const {
       experiments.compile_flags.size() + experiments.link_flags.size() > 0) {
     throw usage_error("-I, -D, -L, -l and --flag apply to .cu files that are given by path");
   }
+  if (experiments.files.empty() && !experiments.architectures.empty()) {
+    log::warning(
+        "--arch applies to .cu files that are given by path; built-in experiments follow the build "
+        "option gpu_architectures");
+  }
   return chosen;
 }
 

@@ -1,13 +1,14 @@
-// The program that holds experiments and runs them for the `cuvette` command. The build defines
-// CUVETTE_EXPERIMENTS as CUVETTE_EXPERIMENT(stem) for each file.
+// The program that holds experiments and runs them for the `cuvette` command. worker-recipe defines
+// CUVETTE_EXPERIMENTS as CUVETTE_EXPERIMENT(stem) for each file, and CUVETTE_REVISION as a string.
 
 #include <cuvette/detail/registry.hpp>
 
 #ifndef CUVETTE_EXPERIMENTS
 #define CUVETTE_EXPERIMENTS
+#define CUVETTE_REVISION ""
 #endif
 
-extern const char* const cuvette_revision;
+namespace engine = cuvette::detail::engine;
 
 #define CUVETTE_EXPERIMENT(stem) \
   extern "C" void cuvette_describe_##stem(cuvette::detail::description&);
@@ -15,9 +16,19 @@ CUVETTE_EXPERIMENTS
 #undef CUVETTE_EXPERIMENT
 
 #define CUVETTE_EXPERIMENT(stem) {#stem, cuvette_describe_##stem},
-constexpr cuvette::detail::engine::registry_entry registry[] = {CUVETTE_EXPERIMENTS{"", nullptr}};
+constexpr engine::registry_entry registry[] = {CUVETTE_EXPERIMENTS{"", nullptr}};
 constexpr std::size_t count = sizeof registry / sizeof registry[0] - 1;
-static_assert(cuvette::detail::engine::stems_are_distinct(registry, count),
+static_assert(engine::stems_are_distinct(registry, count),
               "cuvette: two experiment files have the same name");
 
-int main() { return cuvette::detail::engine::serve(registry, count, cuvette_revision); }
+// The recipe writes the digest here once it has linked, and so knows the libraries.
+[[gnu::section(".cuvette_build")]] char cuvette_build_digest[17] = "not yet known";
+
+// Replaces the C library's, so that the case's record has the condition and not just "SIGABRT".
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-*)
+extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
+                              const char* /*function*/) noexcept {
+  engine::fail_assertion(condition, file, line);
+}
+
+int main() { return engine::serve(registry, count, {CUVETTE_REVISION, cuvette_build_digest}); }

@@ -56,7 +56,7 @@ void command::silence() {
                       {{nowhere.get(), STDOUT_FILENO}, {nowhere.get(), STDERR_FILENO}});
 }
 
-process::process(const command& what) {
+process::process(const command& what) : own_group_(what.own_group) {
   // The child may not allocate: another thread could hold the allocator's lock across the fork.
   command copy = what;
   copy.environment = merged_environment(what.environment);
@@ -72,7 +72,8 @@ process::process(const command& what) {
   id_ = fork();
   if (id_ < 0) throw error(system_failure("start", what.words.front()));
   if (id_ == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (own_group_) setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, own_group_ ? SIGTERM : SIGKILL);
     if (getppid() != parent) _exit(1);
     const int report = fcntl(failure_out.get(), F_DUPFD_CLOEXEC, spare_descriptors);
     for (auto& [from, to] : copy.redirections)
@@ -93,12 +94,12 @@ process::process(const command& what) {
 }
 
 process::~process() {
-  kill(SIGKILL);
+  kill(own_group_ ? SIGTERM : SIGKILL);
   wait();
 }
 
 void process::kill(int signal) const {
-  if (!status_) ::kill(id_, signal);
+  if (!status_) ::kill(own_group_ ? -id_ : id_, signal);
 }
 
 int process::wait() {

@@ -14,6 +14,10 @@ struct command {
   std::vector<std::string> environment{};           ///< "NAME=VALUE" entries that override ours
   std::vector<std::pair<int, int>> redirections{};  ///< {our descriptor, its number in the child}
 
+  /// It leads a process group, out of the terminal's reach. The group gets SIGTERM where a single
+  /// child would be killed.
+  bool own_group = false;
+
   /// Discards both standard output and standard error.
   void silence();
 };
@@ -37,6 +41,7 @@ class process {
 
  private:
   pid_t id_ = -1;
+  bool own_group_;
   std::optional<int> status_;
 };
 

@@ -1,7 +1,22 @@
+# A partial link takes Boost's context switch into this object, so that no user's host needs Boost.
+linked_fibers = executable(
+  'fibers',
+  'fibers.cpp',
+  cpp_args: '-fPIC',
+  link_args: ['-r', '-nostdlib'],
+  kwargs: library_options + {'dependencies': [fmt, fibers]},
+)
+fibers_object = custom_target(
+  input: linked_fibers,
+  output: 'fibers.o',
+  # Weak, for a program that links Boost too.
+  command: ['objcopy', '--wildcard', '--weaken-symbol=*_fcontext', '@INPUT@', '@OUTPUT@'],
+)
+
+public_headers = run_command(python, folders_script, 'headers', header_folders, cpu_header_folder, check: true)
 cpu_library = static_library(
   'cuvette-cpu',
   'backend.cpp',
-  'fibers.cpp',
   'host_kernel.cpp',
   'intrinsics.cpp',
   'launch.cpp',
@@ -10,6 +25,11 @@ cpu_library = static_library(
   'scheduler.cpp',
   'symbols.cpp',
   'texture.cpp',
-  kwargs: library_options + {'dependencies': [fmt, fibers, declare_dependency(include_directories: cpu_public)]},
+  fibers_object,
+  cpp_args: '-DCUVETTE_HEADERS="@0@"'.format(':'.join(public_headers.stdout().split())),
+  kwargs: library_options + {
+    'include_directories': [internal, public, cpu_public],
+    'dependencies': [fmt, fibers.partial_dependency(compile_args: true, includes: true)],
+  },
 )
 cpu_backend = declare_dependency(link_with: cpu_library, include_directories: cpu_public)

@@ -56,6 +56,13 @@ std::string source_name(const std::string& symbol) {
   return name.substr(name.rfind(':') + 1);
 }
 
+/// Cuvette's headers go by the names that include them, since they may be installed anywhere.
+bool is_library_header(const std::string& path) {
+  const auto is_it = [&](const std::string& name) { return path.ends_with('/' + name); };
+  return path.find("/include/c++/") != std::string::npos ||
+         std::ranges::any_of(base::split(CUVETTE_HEADERS, ':'), is_it);
+}
+
 void read_variables(program_layout& program) {
   const std::string file = base::read_file("/proc/self/exe");
   const auto header = read_at<Elf64_Ehdr>(file, 0);
@@ -125,9 +132,8 @@ std::string source_line(simt::code_site site) {
   const base::captured lines =
       base::capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
   for (const std::string& line : base::split(base::trim(lines.output), '\n')) {
-    const bool library = line.find("include/cuvette/") != std::string::npos ||
-                         line.find("include/c++/") != std::string::npos;
-    if (library || line.empty() || line.starts_with("??")) continue;
+    const std::string file = line.substr(0, line.rfind(':'));
+    if (line.empty() || line.starts_with("??") || is_library_header(file)) continue;
     const std::string place = line.substr(line.rfind('/') + 1);
     return place.substr(0, place.find(" (discriminator"));
   }

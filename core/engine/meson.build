@@ -9,6 +9,7 @@ engine_library = static_library(
   'measure/measure.cpp',
   'measure/sampler.cpp',
   'problem.cpp',
+  'serve.cpp',
   'tracing.cpp',
   'verify/fill.cpp',
   'verify/guarded_buffer.cpp',
@@ -17,6 +18,3 @@ engine_library = static_library(
   'verify/verify.cpp',
   kwargs: library_options,
 )
-
-# Apart from the rest, because it replaces the C library's assert handler.
-serve_library = static_library('cuvette-serve', 'serve.cpp', kwargs: library_options)

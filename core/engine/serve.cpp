@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cassert>
 #include <csignal>
 #include <cstdio>
 #include <thread>
@@ -67,7 +66,7 @@ results::run_context open_device() {
 
 class server {
  public:
-  server(span<const registry_entry> registry, const char* revision) : revision_(revision) {
+  server(span<const registry_entry> registry, build_stamp stamp) : stamp_(stamp) {
     for (const registry_entry& entry : registry) {
       description experiment(entry.describe);
       experiment.info.stem = entry.stem;
@@ -104,7 +103,8 @@ class server {
   const results::run_context& context() {
     if (!context_) {
       context_ = open_device();
-      context_->revision = revision_;
+      context_->revision = stamp_.revision;
+      context_->build = stamp_.digest;
       if (!experiments_.empty()) context_->compiler = experiments_.front().entry.compiler;
     }
     return *context_;
@@ -125,14 +125,14 @@ class server {
     run_job(*experiment, work, options, listener);
   }
 
-  const char* revision_;
+  build_stamp stamp_;
   std::vector<description> experiments_;
   std::optional<results::run_context> context_;
 };
 
 }  // namespace
 
-int serve(const registry_entry* entries, std::size_t count, const char* revision) {
+int serve(const registry_entry* entries, std::size_t count, build_stamp stamp) {
   struct stat about{};
   if (fstat(cases::worker_descriptor, &about) != 0 || !S_ISSOCK(about.st_mode)) {
     base::write_all(STDERR_FILENO, "This program is started by the 'cuvette' command.\n");
@@ -142,7 +142,7 @@ int serve(const registry_entry* entries, std::size_t count, const char* revision
   // By lines, so that what a kernel printed before it crashed is not lost.
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   try {
-    server experiments({entries, count}, revision);
+    server experiments({entries, count}, stamp);
     do {
       while (const std::optional<cases::message> request = parent().next()) {
         if (!experiments.answer(*request)) return 0;
@@ -157,13 +157,10 @@ int serve(const registry_entry* entries, std::size_t count, const char* revision
   return 1;
 }
 
-}  // namespace cuvette::detail::engine
-
-// Replaces the C library's, so that the case's record has the condition and not just "SIGABRT".
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-*)
-extern "C" void __assert_fail(const char* condition, const char* file, unsigned line,
-                              const char* /*function*/) noexcept {
+void fail_assertion(const char* condition, const char* file, unsigned line) {
   const std::string_view path = file;
-  cuvette::detail::engine::fail({.cause = fmt::format("assert({}) failed at {}:{}", condition,
-                                                      path.substr(path.rfind('/') + 1), line)});
+  fail({.cause = fmt::format("assert({}) failed at {}:{}", condition,
+                             path.substr(path.rfind('/') + 1), line)});
 }
+
+}  // namespace cuvette::detail::engine

@@ -4,19 +4,19 @@ configure_file(
   configuration: {
     'version': meson.project_version(),
     'has_gpu': has_gpu.to_string(),
-    'support_from_bin': fs.relative_to(
-      get_option('prefix') / support_folder,
-      get_option('prefix') / get_option('bindir'),
-    ),
+    'support_from_bin': fs.relative_to(prefix / support_folder, prefix / get_option('bindir')),
+    'support_from_include': fs.relative_to(prefix / support_folder, prefix / get_option('includedir')),
     'support_in_build': meson.project_build_root() / 'apps',
-    'support_installed': get_option('prefix') / support_folder,
+    'support_installed': prefix / support_folder,
   },
 )
 config = declare_dependency(include_directories: include_directories('.'))
 
 sweep_library = static_library(
   'cuvette-sweep',
-  'build_cache.cpp',
+  'build/cache.cpp',
+  'build/manifest.cpp',
+  'build/run_build.cpp',
   'calibration.cpp',
   'compute_sanitizer.cpp',
   'dispatcher.cpp',
@@ -29,5 +29,5 @@ sweep_library = static_library(
   'slurm.cpp',
   'worker_pool.cpp',
   'worker_process.cpp',
-  kwargs: library_options + {'dependencies': [fmt, json]},
+  kwargs: command_library_options,
 )

@@ -2,30 +2,45 @@
 
 #include <cuvette/error.hpp>
 
-#include <unistd.h>
-
-#include <array>
 #include <filesystem>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "config.hpp"
-#include "sweep/build_cache.hpp"
+#include "sweep/build/cache.hpp"
+#include "sweep/build/run_build.hpp"
 
 namespace cuvette::detail::sweep {
 namespace fs = std::filesystem;
 
+namespace {
+
+constinit const char* public_header = nullptr;
+
+}  // namespace
+
+void look_beside_header(const char* header) { public_header = header; }
+
 std::string support_folder() {
-  // Relative to the running program, so that a build tree or an installation can be moved.
+  // Relative paths come first, so that a build tree or an installation can be moved.
   const fs::path here = base::program_folder();
-  for (const fs::path& folder : {here, here / config::support_from_bin, here / "../apps"}) {
-    if (fs::exists(folder / "build-worker")) return fs::canonical(folder);
+  std::vector<fs::path> folders{here, here / config::support_from_bin, here / "../apps"};
+  if (public_header != nullptr) {
+    folders.push_back(fs::path(public_header).parent_path() / ".." / config::support_from_include);
   }
-  for (const char* folder : {config::support_in_build, config::support_installed}) {
-    if (fs::exists(fs::path(folder) / "build-worker")) return folder;
+  folders.insert(folders.end(), {config::support_in_build, config::support_installed});
+  for (const fs::path& folder : folders) {
+    if (std::error_code unreadable; fs::exists(folder / "worker-recipe", unreadable))
+      return fs::canonical(folder);
   }
   throw usage_error(fmt::format("cannot find Cuvette's workers from '{}'", here.string()));
+}
+
+std::string current_revision(const sources& from) {
+  const std::string folder = fs::absolute(from.files.at(0)).parent_path();
+  const char* describe = R"(git -C "$0" describe --always --dirty --exclude '*' 2>/dev/null)";
+  return std::string(base::trim(base::capture({.words = {"sh", "-c", describe, folder}}).output));
 }
 
 bool has_gpu_support() { return config::has_gpu; }
@@ -37,10 +52,9 @@ std::string worker_program(const sources& from, backend::target where) {
       fmt::format("{}-{}", suite.empty() ? "worker" : suite, backend::traits_of(where).flavor);
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = base::environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
-    base::command build{.words = {builder, "apps/" + name},
-                        .redirections = {{STDERR_FILENO, STDOUT_FILENO}}};
-    if (from.optional) build.silence();
-    if (base::process(build).wait() != 0) throw usage_error("the experiments did not compile");
+    const build_output output = from.optional ? build_output::discarded : build_output::to_stderr;
+    if (run_build({builder, "apps/" + name}, output) != 0)
+      throw usage_error("the experiments did not compile");
   }
   std::string path = fs::path(support_folder()) / name;
   if (!fs::exists(path)) throw usage_error(fmt::format("'{}' has not been built", path));

@@ -12,12 +12,19 @@ struct sources {
   std::vector<std::string> files{};
   std::vector<std::string> compile_flags{};
   std::vector<std::string> link_flags{};
-  std::string suite{};    ///< another set of built-in experiments than the main one
-  bool optional = false;  ///< a failed build is kept quiet, and is not tried again unchanged
+  std::string architectures{};  ///< such as "80,90a"; by default those of the local GPUs
+  std::string suite{};          ///< another set of built-in experiments than the main one
+  bool optional = false;        ///< a failed build is kept quiet, and is not tried again unchanged
 };
 
 /// The folder with Cuvette's workers and build scripts, in a build tree or an installation.
 std::string support_folder();
+
+/// Lets a program that lies outside an installation find it, from the path of a public header.
+void look_beside_header(const char* header);
+
+/// The git revision of the folder of experiment files, as it is now; empty if there is none.
+std::string current_revision(const sources& from);
 
 /// Whether Cuvette was built with a CUDA toolkit.
 bool has_gpu_support();

@@ -4,17 +4,22 @@
 #include "base/text.hpp"
 #include "sweep/run_plan.hpp"
 
-namespace cuvette {
+namespace cuvette::detail {
 
-case_result run_case(const case_options& options) {
-  using namespace detail;
-  sweep::worker_pool workers({.where = options.on_gpu ? backend::target::gpu : backend::target::cpu,
+case_result run_case(const case_options& options, const char* header) {
+  sweep::look_beside_header(header);
+  const bool is_file = options.experiment.ends_with(".cu");
+  sweep::sources experiments;
+  if (is_file) experiments.files = {options.experiment};
+  sweep::worker_pool workers({.experiments = experiments,
+                              .where = options.on_gpu ? backend::target::gpu : backend::target::cpu,
                               .output = sweep::worker_output::to_stderr},
                              results::run_mode::check);
   // Planned as a run, which takes one value for each axis.
-  const cases::plan one(workers.catalog,
-                        {{options.experiment + '/' + options.variant}, options.axes},
-                        results::run_mode::run, cases::default_size::small);
+  const cases::plan one(
+      workers.catalog,
+      {{(is_file ? "*" : options.experiment) + '/' + options.variant}, options.axes},
+      results::run_mode::run, cases::default_size::small);
   if (one.case_count() != 1) {
     throw usage_error(fmt::format(
         "run_case needs one case, but these options name {}; give each axis and constant one value",
@@ -26,9 +31,10 @@ case_result run_case(const case_options& options) {
   return {record.state, record.message};
 }
 
-bool gpu_available() {
-  static const bool available = detail::sweep::lack_of_gpu().empty();
+bool gpu_available(const char* header) {
+  sweep::look_beside_header(header);
+  static const bool available = sweep::lack_of_gpu().empty();
   return available;
 }
 
-}  // namespace cuvette
+}  // namespace cuvette::detail

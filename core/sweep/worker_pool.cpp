@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "cases/numbers.hpp"
 #include "config.hpp"
-#include "device/host_memory.hpp"
 #include "device/no_device.hpp"
+#include "sweep/build/cache.hpp"
 
 namespace cuvette::detail::sweep {
 namespace {
@@ -122,8 +122,8 @@ worker_pool::worker_pool(pool_options options, results::run_mode mode)
     context = slots.emplace_back(command_for(origin, where)).start();
   }
   catalog = slots.front().current->catalog();
-  const std::string program = base::read_file(slots.front().command.start.words.front());
-  context.build = fmt::format("{:x}", backend::host_checksum(program.data(), program.size()));
+  // Not at the build, which a commit does not repeat.
+  if (!origin.experiments.files.empty()) context.revision = current_revision(origin.experiments);
   context.cuvette = config::version;
   context.started = current_time();
 }
@@ -143,7 +143,31 @@ std::string lack_of_gpu() {
 }
 
 std::vector<cases::experiment_info> read_catalog(const pool_options& options) {
-  return worker_process(command_for(options, backend::target::cpu)).catalog();
+  const auto ask = [](const pool_options& chosen, backend::target where) {
+    return worker_process(command_for(chosen, where)).catalog();
+  };
+  if (options.experiments.files.empty() || options.where == backend::target::cpu ||
+      !has_gpu_support()) {
+    return ask(options, backend::target::cpu);
+  }
+  // g++ is quicker, but only nvcc reads all of CUDA.
+  pool_options attempt = options;
+  try {
+    attempt.experiments.optional = true;
+    return ask(attempt, backend::target::cpu);
+  } catch (const usage_error&) {
+    attempt.experiments.optional = false;
+  }
+  std::string& architectures = attempt.experiments.architectures;
+  if (architectures.empty() && base::environment("CUVETTE_ARCHITECTURES").empty() &&
+      !obvious_lack_of_gpu().empty()) {
+    architectures = "90a";  // which takes most code, and none of it will run here
+  }
+  try {
+    return ask(attempt, backend::target::gpu);
+  } catch (const no_toolkit_error&) {
+    return ask(options, backend::target::cpu);  // to show why it does not compile
+  }
 }
 
 }  // namespace cuvette::detail::sweep

@@ -37,19 +37,20 @@ base::command connected(const worker_command& how, int socket) {
   return start;
 }
 
-const char* meaning(int signal) {
+std::string meaning(int signal) {
   switch (signal) {
     case SIGSEGV:
     case SIGBUS:
-      return "illegal address, misaligned access or stack overflow";
+      return fmt::format("illegal address, misaligned access or stack overflow ({})",
+                         signal == SIGBUS ? "SIGBUS" : "SIGSEGV");
     case SIGABRT:
-      return "abort() was called";
+      return "abort() was called (SIGABRT)";
     case SIGFPE:
-      return "integer division by zero";
+      return "integer division by zero (SIGFPE)";
     case SIGKILL:
-      return "killed, perhaps for lack of memory";
+      return "killed, perhaps for lack of memory (SIGKILL)";
     default:
-      return strsignal(signal);
+      return fmt::format("{} (signal {})", strsignal(signal), signal);
   }
 }
 
@@ -105,8 +106,7 @@ std::string worker_process::cause_of_death() {
   const std::optional<int> ended = process_.wait_for(grace_seconds);
   if (!ended) return "it stopped answering";
   if (*ended >= 0) return fmt::format("the process exited with status {}", *ended);
-  const char* name = sigabbrev_np(-*ended);
-  return fmt::format("{} (SIG{})", meaning(-*ended), name != nullptr ? name : "?");
+  return meaning(-*ended);
 }
 
 }  // namespace cuvette::detail::sweep

@@ -2,6 +2,7 @@
 """Lets Meson, which has no globs, follow the files of a folder.
 
 folders.py list FOLDER SUFFIX   prints the stems of the files with that suffix
+folders.py headers FOLDER...    prints the names by which the files in them are included
 folders.py watch FOLDER...      makes Ninja reconfigure when a file is added or removed
 """
 
@@ -18,6 +19,12 @@ def list_stems(folder: Path, suffix: str) -> None:
         if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", path.stem):
             sys.exit(f"{path}: a file is named after its struct, and '{path.stem}' cannot name one")
         print(path.stem)
+
+
+def list_headers(folders: list[Path]) -> None:
+    for folder in folders:
+        for path in sorted(folder.rglob("*.*")):
+            print(path.relative_to(folder))
 
 
 def watch(folders: list[Path]) -> None:
@@ -41,5 +48,7 @@ def watch(folders: list[Path]) -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "list":
         list_stems(Path(sys.argv[2]), sys.argv[3])
+    elif sys.argv[1] == "headers":
+        list_headers([Path(argument) for argument in sys.argv[2:]])
     else:
         watch([Path(argument) for argument in sys.argv[2:]])

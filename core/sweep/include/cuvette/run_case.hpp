@@ -9,7 +9,7 @@
 namespace cuvette {
 
 struct case_options {
-  std::string experiment;
+  std::string experiment;  ///< the name of a built-in one, or the path of a .cu file
   std::string variant = "baseline";
   std::vector<std::string> axes{};  ///< as after `-a`, one value each: {"n=1001"}
   bool on_gpu = false;              ///< else on the CPU, with the kernel sanitizer
@@ -23,10 +23,20 @@ struct case_result {
   bool ok() const { return status == cuvette::status::ok; }
 };
 
+namespace detail {
+
+// `header` is this file's path, which leads to the workers wherever Cuvette has been moved.
+case_result run_case(const case_options& options, const char* header);
+bool gpu_available(const char* header);
+
+}  // namespace detail
+
 /// Verifies one case in a worker process, without timing it. Throws `usage_error` unless the
 /// options name exactly one case.
-case_result run_case(const case_options& options);
+inline case_result run_case(const case_options& options) {
+  return detail::run_case(options, __FILE__);
+}
 
-bool gpu_available();
+inline bool gpu_available() { return detail::gpu_available(__FILE__); }
 
 }  // namespace cuvette

@@ -24,7 +24,15 @@ constexpr bool stems_are_distinct(const registry_entry* entries, std::size_t cou
   return true;
 }
 
+struct build_stamp {
+  const char* revision;  ///< of the experiments, by git
+  const char* digest;    ///< of all that went into the program
+};
+
 /// A worker's `main`: answers the command until told to quit.
-int serve(const registry_entry* entries, std::size_t count, const char* revision);
+int serve(const registry_entry* entries, std::size_t count, build_stamp stamp);
+
+/// Tells the command, and exits.
+[[noreturn]] void fail_assertion(const char* condition, const char* file, unsigned line);
 
 }  // namespace cuvette::detail::engine

@@ -17,9 +17,14 @@
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-// One block runs at a time, so one copy will do. Unlike `static`, this combines with `extern`; the
-// build then points every such undefined array at the block's dynamic shared memory.
-#define __shared__ thread_local
+// One block runs at a time, so one copy will do. Unlike `static`, this combines with `extern`. The
+// model marks such an undefined array for `cuvette-as`, which points it at the block's dynamic
+// shared memory, and leaves any other `extern thread_local` alone.
+#if defined(__PIC__) && !defined(__PIE__)
+#define __shared__ thread_local __attribute__((tls_model("local-dynamic")))
+#else
+#define __shared__ thread_local __attribute__((tls_model("local-exec")))
+#endif
 
 // The bound becomes that many no-ops ahead of the function, never executed, which a launch counts.
 #if defined(__clang__)
