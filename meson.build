@@ -22,6 +22,9 @@ prefix = get_option('prefix')
 support_folder = get_option('libexecdir') / 'cuvette'
 # A parent project's standard may be older.
 cpp20 = {'cpp_std': 'c++20'}
+# Parsing the standard library is most of a small file's time, so several are compiled as one. That
+# halves a first build, and means that the private names of a folder's files must differ.
+batched = cpp20 + {'unity': 'on', 'unity_size': 10}
 
 subdir('scripts/build')
 subdir('core')

@@ -1,3 +1,21 @@
+# Nothing in the command is hot, and optimizing CLI11 and spdlog would triple the build time.
+unoptimized = {'optimization': '0'}
+
+# These two alone include those libraries.
+plumbing = static_library(
+  'cuvette-plumbing',
+  'cli/log.cpp',
+  'cli/parser.cpp',
+  include_directories: [internal, public],
+  dependencies: [
+    config,
+    fmt,
+    dependency('CLI11', version: '>=2.1', include_type: 'system'),
+    dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
+  ],
+  override_options: cpp20 + unoptimized,
+)
+
 cuvette = executable(
   'cuvette',
   'cli/calibrate.cpp',
@@ -5,14 +23,12 @@ cuvette = executable(
   'cli/compare.cpp',
   'cli/completion.cpp',
   'cli/list.cpp',
-  'cli/log.cpp',
   'cli/main.cpp',
   'cli/merge.cpp',
   'cli/model.cpp',
   'cli/new.cpp',
   'cli/options.cpp',
   'cli/output.cpp',
-  'cli/parser.cpp',
   'cli/predict.cpp',
   'cli/report.cpp',
   'cli/run.cpp',
@@ -20,15 +36,9 @@ cuvette = executable(
   'cli/sweep.cpp',
   'cli/tune.cpp',
   include_directories: [internal, public],
-  link_with: [report_library, sweep_library, model_library, cases_library, device_library, results_library, base_library],
-  dependencies: [
-    config,
-    fmt,
-    dependency('CLI11', version: '>=2.1', include_type: 'system'),
-    dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
-  ],
-  # Nothing here is hot, and optimizing CLI11 and spdlog would triple the build time.
-  override_options: cpp20 + {'optimization': '0'},
+  link_with: [plumbing, report_library, sweep_library, model_library, cases_library, device_library, results_library, base_library],
+  dependencies: fmt,
+  override_options: batched + unoptimized,
   install: true,
 )
 meson.override_find_program('cuvette', cuvette)

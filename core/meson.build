@@ -36,11 +36,11 @@ install_subdir('cpu/include', install_dir: get_option('includedir') / 'cuvette-c
 library_options = {
   'include_directories': [internal, public],
   'dependencies': fmt,
-  'override_options': cpp20,
+  'override_options': batched,
 }
 
 # No worker links these, and none of their code is hot.
-command_library_options = library_options + {'override_options': cpp20 + {'optimization': '1'}}
+command_library_options = library_options + {'override_options': batched + {'optimization': '1'}}
 
 # The command that compiles a library's .cu file for each backend, up to its file names.
 header_flags = []

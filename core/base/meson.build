@@ -1,12 +1,15 @@
+# On its own, since it reads fmt's headers in another way.
+format_library = static_library('cuvette-format', 'format.cpp', dependencies: fmt, override_options: cpp20)
+
 base_library = static_library(
   'cuvette-base',
   'files.cpp',
-  'format.cpp',
   'json.cpp',
   'pages.cpp',
   'parallel.cpp',
   'process.cpp',
   'text.cpp',
   'units.cpp',
+  link_whole: format_library,
   kwargs: library_options + {'dependencies': [fmt, json, encodings, system_libraries]},
 )

@@ -4,7 +4,7 @@ linked_fibers = executable(
   'fibers.cpp',
   cpp_args: '-fPIC',
   link_args: ['-r', '-nostdlib'],
-  kwargs: library_options + {'dependencies': [fmt, fibers]},
+  kwargs: library_options + {'dependencies': [fmt, fibers], 'override_options': cpp20},
 )
 fibers_object = custom_target(
   input: linked_fibers,

@@ -8,5 +8,6 @@ device_library = static_library(
   'host_memory.cpp',
   'limits.cpp',
   'texture.cpp',
-  kwargs: library_options,
+  # Not in a batch: the command takes host_memory, and has no backend for the rest.
+  kwargs: library_options + {'override_options': cpp20},
 )

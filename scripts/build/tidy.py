@@ -5,18 +5,30 @@ A .cu file is read as the CPU backend compiles it, so code for the GPU alone goe
 
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 
+def compile_commands(build: Path) -> dict[Path, dict[str, str]]:
+    """By file. Those that Meson compiles as one batch each get that batch's command."""
+    known = {}
+    for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
+        unit = Path(entry["directory"], entry["file"]).resolve()
+        is_batch = re.search(r"-unity\d+\.cpp$", unit.name)
+        members = re.findall(r"#include<(.*)>", unit.read_text()) if is_batch else [str(unit)]
+        for member in members:
+            command = entry["command"].rsplit(" -c ", 1)[0] + " -c " + shlex.quote(member)
+            known[Path(member).resolve()] = entry | {"file": member, "command": command}
+    return known
+
+
 def write_database(build: Path, files: list[Path]) -> Path:
     """Gives each file one command: Meson has several for some, and none for a .cu file."""
-    known = {
-        Path(entry["directory"], entry["file"]).resolve(): entry
-        for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    }
+    known = compile_commands(build)
     folders = [*sorted(Path("core").glob("*/include")), Path("core"), Path("tests")]
     words = ["g++", "-x", "c++", "-std=c++20", *(f"-I{folder.resolve()}" for folder in folders)]
     entries = [
@@ -42,7 +54,7 @@ def main(build: Path, files: list[Path]) -> int:
 
     def is_clean(entry: dict[str, str]) -> bool:
         file = Path(entry["directory"], entry["file"])
-        words = ["clang-tidy-19", "--quiet", "-p", str(database.parent), str(file)]
+        words = ["clang-tidy-22", "--quiet", "-p", str(database.parent), str(file)]
         done = subprocess.run(words, capture_output=True, text=True, check=False)
         if done.returncode != 0:
             print(done.stdout or done.stderr, end="", flush=True)
