@@ -6,7 +6,8 @@
 
 namespace cuvette::detail::cpu {
 
-// The build renames every `extern __shared__` array to this.
+// cuvette-as renames every `extern __shared__` array, and its initializer, to these.
+extern "C" void cuvette_initialize_dynamic_shared() {}
 alignas(1024) thread_local std::byte dynamic_shared[device_properties{}.max_shared_bytes] asm(
     "cuvette_dynamic_shared");  // NOLINT(misc-use-internal-linkage)
 
