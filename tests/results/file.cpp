@@ -66,6 +66,20 @@ TEST_CASE("a bad file is refused with its cause") {
                  "too large");
 }
 
+TEST_CASE("a file in another encoding than Unicode's is refused with the place") {
+  check_mentions(refusal(base::replace_all(minimal, "\"G\"",
+                                           "\"gr\xF6\xDF"
+                                           "e\"")),
+                 "neither UTF-8 nor UTF-16");
+}
+
+TEST_CASE("the first release's word for an infeasible case is understood") {
+  const std::string skipped = base::replace_all(minimal, "\"ok\"", "\"skipped\"");
+  CHECK_FALSE(read_text(skipped).cases[0].skipped_because.has_value());
+  const std::string ruled_out = base::replace_all(skipped, "\"\"", "\"ruled out by feasible()\"");
+  CHECK(read_text(ruled_out).cases[0].skipped_because == skip_cause::infeasible);
+}
+
 TEST_CASE("a failed case keeps no time, whatever the file says") {
   CHECK_FALSE(
       read_text(base::replace_all(minimal, "\"ok\"", "\"wrong\"")).cases[0].time_ns.has_value());
