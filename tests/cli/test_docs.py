@@ -49,10 +49,11 @@ class Docs(Test):
 
     def test_every_option_is_in_the_manual(self):
         manual = (ROOT / "docs/commands.md").read_text()
-        subcommands = cuvette("--help").out.split("Subcommands:")[1].split("\n\n")[0]
+        documented = set(re.findall(r"(?<![\w-])--\w[\w-]*", manual))
+        subcommands = cuvette("--help").out.lower().split("subcommands:")[1].split("\n\n")[0]
+        offered = {"--version"}
         for name in re.findall(r"^  (\w+)", subcommands, re.MULTILINE):
-            self.assertIn(f"cuvette {name}", manual)
-            for option in re.findall(
-                r"^  (?:-\w,)?(--[\w-]+)", cuvette(name, "--help").out, re.MULTILINE
-            ):
-                self.assertIn(option, manual)
+            self.assertRegex(manual, rf"`cuvette {name}\b")
+            for names in re.findall(r"^ +(-\S+(?: +--\S+)?)", cuvette(name, "--help").out, re.M):
+                offered |= set(re.findall(r"--[\w-]+", names))
+        self.assertEqual(offered, documented)

@@ -14,11 +14,25 @@ NAMES = ["=SUM(A1)", 'a "b", c', "two\nlines", "a|b <i>", "@x"]
 
 
 class Exports(Test):
-    def export(self, cases, option, name="export"):
+    def export(self, cases, option, name="export", env=None):
         source = write(self.folder / "source.json", cases)
         words = ["merge", source, "-o", self.folder / "merged.json", option, self.folder / name]
-        self.assertLess(cuvette(*words, env={"LC_ALL": "de_DE.UTF-8"}).status, 2)
+        has_failure = any(each["status"] == "wrong" for each in cases)
+        self.assertEqual(cuvette(*words, env=env).status, int(has_failure))
         return self.folder / name
+
+    def test_a_locale_with_a_decimal_comma_changes_nothing(self):
+        german = {"LOCPATH": str(self.folder), "LC_ALL": "de_DE.UTF-8"}
+        execute(["localedef", "-i", "de_DE", "-f", "UTF-8", self.folder / german["LC_ALL"]])
+        if execute(["locale", "decimal_point"], german).out != ",\n":
+            self.skipTest("the sources of the locales are not installed")
+        for option, number in {"--csv": "1234.5", "--markdown": "1.234 µs"}.items():
+            text = self.export([case(1, 1234.5)], option, env=german).read_text()
+            self.assertEqual(text, self.export([case(1, 1234.5)], option).read_text())
+            self.assertIn(number[:4], text)
+
+    def test_csv_spells_numbers_as_the_first_release_did(self):
+        self.assertIn(",1e+05,", self.export([case(1, 1e5)], "--csv").read_text())
 
     def test_csv_keeps_names_as_text(self):
         path = self.export([case(1, 1234.5, name) for name in NAMES] + [case(1, None)], "--csv")

@@ -3,14 +3,7 @@
 import time
 from pathlib import Path
 
-from command import Test, start, wait_until
-
-
-def is_alive(process_id):
-    try:
-        return Path(f"/proc/{process_id}/stat").read_text().rsplit(")")[-1].split()[0] != "Z"
-    except OSError:
-        return False
+from command import Test, is_alive, start, wait_until
 
 
 class Isolation(Test):

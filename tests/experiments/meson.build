@@ -15,7 +15,12 @@ foreach stem : stems['worker']
   experiment_cases += configure_file(
     input: 'automatic.cpp.in',
     output: stem + '.cpp',
-    configuration: {'stem': stem, 'own_cases': has_own ? f'#include "@own_cases@"' : ''},
+    configuration: {
+      'stem': stem,
+      'own_cases': has_own ? f'#include "@own_cases@"' : '',
+      'must_verify': (get_option('experiments') == '').to_string(),
+      'lacks_cublas': (stem in need_cublas).to_string(),
+    },
   )
 endforeach
 

@@ -6,7 +6,7 @@
 
 #include "sweep/run_plan.hpp"
 
-void check_experiment(const std::string& stem, bool on_gpu) {
+void check_experiment(const std::string& stem, bool on_gpu, bool must_verify) {
   using namespace cuvette::detail;
   if (const std::string reason = on_gpu ? sweep::lack_of_gpu() : ""; !reason.empty()) {
     MESSAGE("skipped: ", reason);
@@ -28,8 +28,13 @@ void check_experiment(const std::string& stem, bool on_gpu) {
   for (const results::case_record& record : records) {
     CHECK_MESSAGE(!failed(record.state), record.id.title(), ": ", record.message);
   }
-  const auto was_skipped = [](const results::case_record& each) {
-    return each.state == cuvette::status::skipped;
+  const auto count = [&](cuvette::status state) {
+    return std::ranges::count(records, state, &results::case_record::state);
   };
-  if (std::ranges::all_of(records, was_skipped)) MESSAGE("skipped: ", records.at(0).message);
+  if (count(cuvette::status::unchecked) > 0) {
+    CHECK_MESSAGE(!(must_verify && experiment->has_args), stem, " needs a reference or a check");
+    MESSAGE("skipped: it ran without a fault, but has no reference or check");
+  } else if (count(cuvette::status::ok) == 0) {
+    MESSAGE("skipped: ", records.at(0).message);
+  }
 }

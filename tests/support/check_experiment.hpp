@@ -3,4 +3,5 @@
 #include <string>
 
 /// Checks each variant of the experiment in STEM.cu at awkward sizes, as `cuvette check` does.
-void check_experiment(const std::string& stem, bool on_gpu);
+/// One that has buffers and verifies nothing fails if it `must_verify`, and is otherwise skipped.
+void check_experiment(const std::string& stem, bool on_gpu, bool must_verify);

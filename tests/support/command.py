@@ -1,6 +1,7 @@
 """Runs the built command, for the tests and the benchmarks."""
 
 import contextlib
+import ctypes
 import functools
 import json
 import os
@@ -84,7 +85,7 @@ def results(*arguments: object, **options: Any) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "results.json"
         run = cuvette(*arguments, "--json", path, **options)
-        if run.status > 1 or not path.exists():
+        if run.status not in (0, 1) or not path.exists():
             raise RuntimeError(f"cuvette {arguments}: {run.out}{run.err}")
         content = read_json(path)
     run.context, run.cases = content["context"], content["cases"]
@@ -101,7 +102,23 @@ def key(case: Case) -> str:
 
 @functools.cache
 def has_gpu() -> bool:
-    return cuvette("check", "experiment1", "--backend", "gpu", "--sanitizer", "none").status != 2
+    """Asks the driver and not Cuvette, so that a GPU worker that dies fails its tests."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    return has_toolkit() and driver.cuInit(0) == 0
+
+
+def has_toolkit() -> bool:
+    return "built_nvcc=''" not in (BUILD / "apps/locations.sh").read_text()
+
+
+def is_alive(process_id: object) -> bool:
+    try:
+        return Path(f"/proc/{process_id}/stat").read_text().rsplit(")")[-1].split()[0] != "Z"
+    except OSError:
+        return False
 
 
 class Test(unittest.TestCase):

@@ -8,14 +8,15 @@
 
 #include <vector>
 
+#include "device/no_device.hpp"
 #include "support/errors.hpp"
 
-/// If not, the calling test reports itself skipped.
+/// If not, the calling test reports itself skipped. A device that fails is thrown.
 inline bool has_device() {
   try {
     cuvette::device();
     return true;
-  } catch (const cuvette::device_error& cause) {
+  } catch (const cuvette::detail::backend::no_device_error& cause) {
     MESSAGE("skipped: ", std::string(cause.what()));
     return false;
   }
