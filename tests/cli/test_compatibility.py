@@ -27,6 +27,11 @@ class Compatibility(Test):
         half.write_text((KEPT / "results-1.json").read_text().replace('"count":1', '"count":2'))
         self.assertIn("shard 2", cuvette("merge", half, "-o", "-").err)
 
+    def test_a_sweep_keeps_the_digest_that_the_first_release_gave_it(self):
+        words = ["copy", "strided", "-a", "n=5,6", "-a", "blocksize=32,64", "--shard", "1/2"]
+        run = results("run", *words, "--backend", "cpu", "--no-predict")
+        self.assertEqual(run.context["shard"]["sweep"], "73c95677e9848792")
+
     def test_a_machine_profile_opens(self):
         run = self.succeeds(
             results("predict", "copy/optimized", "--machine", KEPT / "machine-1.json")

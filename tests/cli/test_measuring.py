@@ -37,13 +37,17 @@ class Measuring(Test):
 
     def test_no_host_variant_deadlocks_or_is_timed_short(self):
         cycles = 200_000
-        for timer in ["", "events"]:
+        for timer in ["", "events", "synchronized"]:
             words = ["spin", "-a", f"n={cycles}"]
             run = self.measure(*words, suite="benchmarks", env={"CUVETTE_TIMER": timer})
             least_ns = cycles / run.context["device"]["clock_ghz"]
             for case in run.cases:
                 if case["variant"] != "empty":
                     self.assertGreater(case["time_ns"]["median"], 0.95 * least_ns, case)
+            timers = {case["measurement"]["timer"] for case in run.cases}
+            self.assertEqual(
+                timers, {timer or "events", "events" if timer == "events" else "cupti"}
+            )
 
     def test_devices(self):
         run = self.measure("copy", "-a", "n=1,2,3", "--devices", "all")
