@@ -17,15 +17,20 @@ core_tests = executable(
   'base/text.cpp',
   'cases/axes.cpp',
   'cases/plan.cpp',
+  'cases/protocol.cpp',
   'device/field_layout.cpp',
   'device/jagged.cpp',
   'engine/mismatch.cpp',
+  'engine/sampler.cpp',
   'model/fit.cpp',
   'model/prediction.cpp',
   'report/exports.cpp',
+  'results/case_id.cpp',
   'results/compare.cpp',
   'results/file.cpp',
   'results/statistics.cpp',
+  'simt/checker.cpp',
+  'simt/tracer.cpp',
   cpp_args: '-DCUVETTE_TESTS="@0@"'.format(meson.current_source_dir()),
   link_with: [report_library, model_library, sweep_library, cases_library],
   dependencies: [doctest_with_main, backends['cpu']],
@@ -68,11 +73,13 @@ endforeach
 
 tap = files('support/tap.py')
 command_environment = {'CUVETTE_BUILD_FOLDER': meson.project_build_root()}
+test('folders', python, args: [tap, files('test_folders.py')], protocol: 'tap', suite: 'core')
 all_workers = []
 foreach suite, programs : workers
   all_workers += suite == 'unseen' ? [] : programs
 endforeach
 foreach name : [
+  'cache',
   'compatibility',
   'compiling',
   'corpus',
@@ -87,6 +94,7 @@ foreach name : [
   'report',
   'running',
   'slurm',
+  'toolchain',
   'verification',
 ]
   test(
@@ -98,23 +106,27 @@ foreach name : [
     protocol: 'tap',
     suite: 'cli',
     timeout: 900,
+    # First, since it mostly waits.
+    priority: name == 'slurm' ? 1 : 0,
     # Those that time a GPU need it to themselves.
     is_parallel: name != 'measuring',
   )
 endforeach
 
-# Each of these builds the committed tree anew, so they run only when asked for: --suite packaging.
-foreach name : ['installed', 'subproject']
+# These build the committed tree anew, or install compilers, so they run only when their suite is
+# asked for.
+foreach name, suite : {'installed': 'packaging', 'subproject': 'packaging', 'tarball': 'packaging', 'others': 'toolchains'}
   test(
     name,
     python,
-    args: [tap, files(f'packaging/test_@name@.py')],
+    args: [tap, files(f'@suite@/test_@name@.py')],
+    env: command_environment,
+    depends: suite == 'toolchains' ? [cuvette, archives['cpu']] : [],
     protocol: 'tap',
-    suite: 'packaging',
+    suite: suite,
     timeout: 3000,
-    is_parallel: false,
   )
 endforeach
-add_test_setup('default', exclude_suites: 'packaging', is_default: true)
+add_test_setup('default', exclude_suites: ['packaging', 'toolchains'], is_default: true)
 
 subdir('benchmarks')

@@ -1,72 +1,102 @@
-"""Installs the committed tree, deletes its source and build folders, and uses what is left."""
+"""Installs a clone once, deletes its source and build folders, moves the prefix, and uses it."""
 
+import re
 import shutil
+import tempfile
+from pathlib import Path
 
-from command import ROOT, Test, execute
+from command import ROOT, has_gpu
+from installing import InstalledTest, clone, from_the_manual, install
 
-OWN_MAIN = """
-#include "mine.cu"
-int main() {
-  mine().run();
-  std::puts("verified");
-}
+WITH_A_PROGRAM = """
+add_executable(own_main main.cu)
+target_link_libraries(own_main PRIVATE cuvette::cuvette)
+if(cuvette_BACKEND STREQUAL cpu)
+  set_source_files_properties(main.cu PROPERTIES LANGUAGE CXX)
+endif()
+"""
+WITH_A_LIBRARY = """
+add_library(helper "my helper/two.cpp")
+target_include_directories(helper PUBLIC "my helper")
+cuvette_add_experiments(more others BACKENDS cpu LIBRARIES helper DEFINITIONS FACTOR=1)
 """
 
 
-class Installed(Test):
-    def run_in(self, folder, *words, env=None):
-        return self.succeeds(execute(words, env, folder))
+class Installed(InstalledTest):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        options = [] if has_gpu() else ["-Dgpu_architectures=80"]
+        cls.prefix = install(clone(Path(folder.name)), Path(folder.name), *options)
 
-    def clone(self):
-        self.run_in(self.folder, "git", "clone", ROOT.as_uri(), "source")
-        return self.folder / "source"
+    def require_cuda(self):
+        if self.execute("pkg-config", "--variable=backend", "cuvette").out != "gpu\n":
+            self.skipTest("no CUDA toolkit")
 
-    def install_and_use(self, source, *options):
-        prefix = self.folder / "the prefix"
-        self.run_in(source, "meson", "setup", "build", "--prefix", prefix, "--libdir=lib", *options)
-        self.run_in(source, "meson", "install", "-C", "build")
-        shutil.rmtree(self.folder / "source")
+    def write(self, files):
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            (self.folder / name).write_text(text)
 
-        empty = self.folder / "empty"
-        empty.mkdir()
-        command = prefix / "bin/cuvette"
-        env = {
-            "CUVETTE_CACHE": str(self.folder / "cache"),
-            "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
-        }
-        self.run_in(empty, command, "new", "mine")
-        for is_first in [True, False]:
-            run = self.run_in(empty, command, "run", "mine.cu", env=env)
-            self.assertRegex(run.out, r"optimized .* ok ")
-            self.assertEqual("building" in run.err, is_first)
-        for words in [
-            ["check", "mine.cu"],
-            ["predict", "mine.cu"],
-            ["run", "copy", "--json", "a.json"],
-        ]:
-            self.run_in(empty, command, *words, env=env)
-        self.run_in(empty, command, "report", "a.json")
+    def test_the_command_works_and_links_none_of_our_libraries(self):
+        self.use_the_command()
+        linked = "".join(each.read_text() for each in self.folder.glob("cache/*/inputs"))
+        self.assertIn("libcuvette-cpu-all.a", linked)
+        loaded = self.execute("readelf", "-d", self.prefix / "bin/cuvette").out
+        self.assertNotRegex(linked + loaded, "libboost|libfmt|libspdlog")
 
-        (empty / "main.cpp").write_text(OWN_MAIN)
-        # With eval, since pkg-config escapes the spaces in its paths.
-        build = 'eval "g++ -std=c++20 main.cpp $(pkg-config --cflags --libs cuvette-cpu) -o main"'
-        self.assertIn(
-            "verified", self.run_in(empty, "bash", "-c", f"{build} && ./main", env=env).out
+    def test_a_finding_names_the_users_lines(self):
+        source = ROOT / "tests/packaging/split_barrier_bad.cu"
+        run = self.cuvette("check", source, "--backend", "cpu")
+        self.assertEqual(run.status, 1)
+        self.assertRegex(run.out, r"at split_barrier_bad.cu:29, .* at split_barrier_bad.cu:32\n")
+
+    def test_the_manuals_line_for_the_cpu(self):
+        self.build_with_the_manuals_line("g++")
+        self.assertEqual(self.execute("./a.out").out, "verified\n")
+
+    def test_the_manuals_line_for_nvcc(self):
+        self.require_cuda()
+        self.build_with_the_manuals_line("nvcc")
+        self.assertEqual(self.execute("./a.out").out == "verified\n", has_gpu())
+
+    def cmake_project(self, text, *options):
+        starter = (ROOT / "apps/cli/starter.cu").read_text()
+        self.write({"CMakeLists.txt": text, "kernels/mine.cu": starter.replace("starter", "mine")})
+        shutil.copy(ROOT / "tests/packaging/own_main.cu", self.folder / "main.cu")
+        self.succeeds(self.execute("cmake", "-S", ".", "-B", "build", *options))
+        self.succeeds(self.execute("cmake", "--build", "build"))
+
+    def test_a_cmake_project_builds_runs_and_tests_its_own_experiments(self):
+        starter = (ROOT / "apps/cli/starter.cu").read_text()
+        other = starter.replace("starter", "other")
+        other = other.replace("a.in[i] * a.in[i];", "two() * a.in[i] * a.in[i] / 2 * FACTOR;")
+        self.write(
+            {
+                "my helper/two.cpp": "int two() { return 2; }",
+                "my helper/two.h": "int two();",
+                "others/other.cu": "#include <two.h>\n" + other,
+            }
         )
-        if (
-            self.run_in(empty, "pkg-config", "--variable=backend", "cuvette", env=env).out
-            == "gpu\n"
-        ):
-            build = 'eval "nvcc -std=c++20 -x cu main.cpp $(pkg-config --cflags --libs cuvette)"'
-            self.run_in(empty, "bash", "-c", f"PATH=$PATH:/usr/local/cuda/bin; {build}", env=env)
+        self.cmake_project(from_the_manual("cmake") + WITH_A_PROGRAM + WITH_A_LIBRARY)
+        self.assertEqual(self.execute("build/own_main").out, "verified\n")
+        run = self.succeeds(self.execute("cmake", "--build", "build", "--target", "kernels-run"))
+        self.assertRegex(run.out, r"mine +optimized .* ok ")
+        tests = self.succeeds(self.execute("ctest", "--test-dir", "build")).out
+        self.assertRegex(tests, r"kernels.mine.cpu \.* +Passed")
+        self.assertRegex(tests, r"more.other.cpu \.* +Passed")
+        self.assertEqual(bool(re.search(r"mine.gpu \.* +Passed", tests)), has_gpu())
 
-    def test_from_a_git_url(self):
-        self.install_and_use(self.clone(), "-Dgpu_architectures=80")
+        wrong = starter.replace("starter", "added").replace("v.w * v.w", "v.w")
+        self.write({"kernels/added.cu": wrong})
+        self.succeeds(self.execute("cmake", "--build", "build"))
+        failing = self.execute("ctest", "--test-dir", "build", "-R", "added.cpu")
+        self.assertRegex(failing.out, r"kernels.added.cpu \(Failed\)")
 
-    def test_from_the_tarball_without_cuda(self):
-        source = self.clone()
-        self.run_in(source, "meson", "setup", "build", "-Dcuda=disabled")
-        self.run_in(source, "meson", "dist", "-C", "build", "--no-tests")
-        [tarball] = source.glob("build/meson-dist/*.tar.xz")
-        self.run_in(source, "tar", "xf", tarball)
-        self.install_and_use(source / tarball.name.removesuffix(".tar.xz"), "-Dcuda=disabled")
+    def test_a_cmake_project_with_cuda_gets_the_flags_that_it_needs(self):
+        self.require_cuda()
+        nvcc = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+        text = from_the_manual("cmake").replace("LANGUAGES CXX", "LANGUAGES CXX CUDA")
+        self.cmake_project(text + WITH_A_PROGRAM, f"-DCMAKE_CUDA_COMPILER={nvcc}")
+        self.assertEqual(self.execute("build/own_main").out == "verified\n", has_gpu())

@@ -1,8 +1,7 @@
 """A Meson project that pulls the committed tree by URL, with the build file from the manual."""
 
-import re
-
 from command import ROOT, Test, execute
+from installing import from_the_manual
 
 OWN_CASE = """
 #include <doctest/doctest.h>
@@ -16,17 +15,24 @@ class Subproject(Test):
         return self.succeeds(execute(words, cwd=self.folder)).out
 
     def test_it_builds_lists_and_tests_its_own_experiments(self):
-        manual = (ROOT / "docs/projects.md").read_text()
         starter = (ROOT / "apps/cli/starter.cu").read_text()
         for name, text in {
-            "meson.build": re.search(r"```meson\n(.*?)```", manual, re.DOTALL)[1],
+            "meson.build": from_the_manual("meson"),
             "subprojects/cuvette.wrap": f"[wrap-git]\nurl = {ROOT.as_uri()}\nrevision = HEAD\n",
             "kernels/mine.cu": starter.replace("starter", "mine"),
             "tests/mine.cpp": OWN_CASE,
         }.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             (self.folder / name).write_text(text)
-        self.run_here("meson", "setup", "build", "-Dcuvette:gpu_architectures=80")
+        # Unoptimized, to be quick: under these paths a compiler cache has none of the objects.
+        self.run_here(
+            "meson",
+            "setup",
+            "build",
+            "-Dcuvette:gpu_architectures=80",
+            "-Doptimization=0",
+            "-Ddebug=false",
+        )
 
         def names():
             self.run_here("meson", "compile", "-C", "build")
