@@ -1,5 +1,12 @@
-# On its own, since it reads fmt's headers in another way.
-format_library = static_library('cuvette-format', 'format.cpp', dependencies: fmt, override_options: cpp20)
+# On its own, since it reads fmt's headers in another way. All its code is fmt's, in which g++ 13
+# sees overruns that are none.
+format_library = static_library(
+  'cuvette-format',
+  'format.cpp',
+  dependencies: fmt,
+  override_options: cpp20,
+  cpp_args: '-w',
+)
 
 base_library = static_library(
   'cuvette-base',
