@@ -23,10 +23,14 @@ inline constexpr int min_blocks = find_bounds<E, V>().min_blocks;
 template <class T>
 inline constexpr bool has_kernel = kernel_hook::in<T>();
 
+// Written out in the function below, this crashes nvcc 12.0.
+template <class Owner, class... Args>
+concept kernel_takes = requires(Args&... args) { Owner::kernel(args...); };
+
 template <class E, class V, class... Args>
 __device__ __forceinline__ void call_kernel_member(Args&... args) {
   using owner = std::conditional_t<has_kernel<V>, V, E>;
-  if constexpr (requires { owner::kernel(args...); }) {
+  if constexpr (kernel_takes<owner, Args...>) {
     owner::kernel(args...);
   } else if constexpr (has_kernel<owner>) {
     static_assert(never<E, V>, "cuvette: 'kernel' must be: static __device__ void kernel(args)");
