@@ -64,7 +64,8 @@ double worst_error(texture_options options) {
   const texture<float, Dimensions> image(texels, {width, rows}, options);
   const buffer<float2> on_device(places);
   buffer<float> out(places.size());
-  launch(sample_all<Dimensions>, {.grid = 16, .block = 256}, image, on_device, out);
+  const geometry shape{.grid = 16, .block = 256};
+  launch(sample_all<Dimensions>, shape, image, on_device, out);
   const std::vector<float> got = on_host(out);
   double worst = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {

@@ -13,7 +13,7 @@ __global__ void record_lanes(cuvette::span<long long> out) {
 template <auto Body, class Expected>
 void check_threads(int threads, const Expected& expected) {
   cuvette::buffer<long long> out(threads);
-  cuvette::launch(record_lanes<Body>, {.block = threads}, out);
+  cuvette::make_kernel(record_lanes<Body>).block(threads)(out);
   const std::vector<long long> got = on_host(out);
   for (int t = 0; t < threads; ++t) {
     CAPTURE(t);

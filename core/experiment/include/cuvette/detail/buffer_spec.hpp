@@ -31,14 +31,18 @@ struct scalar_type {
   std::size_t size;
 };
 
+// Concepts, since nvcc 12.0 refuses the same tests within a function.
+template <class T>
+concept has_y_like_x = std::is_same_v<decltype(T::x), decltype(T::y)>;
+template <class T>
+concept has_z_like_x = std::is_same_v<decltype(T::x), decltype(T::z)>;
+template <class T>
+concept has_w_like_x = std::is_same_v<decltype(T::x), decltype(T::w)>;
+
 /// The size of a struct's members x, y, z and w, as far as it has them and they share a type.
 template <class T>
 constexpr std::size_t vector_bytes() {
-  using X = decltype(T::x);
-  constexpr bool y = requires { requires std::is_same_v<X, decltype(T::y)>; };
-  constexpr bool z = requires { requires std::is_same_v<X, decltype(T::z)>; };
-  constexpr bool w = requires { requires std::is_same_v<X, decltype(T::w)>; };
-  return sizeof(X) * (1 + int{y} + int{z} + int{w});
+  return sizeof(T::x) * (1 + int{has_y_like_x<T>} + int{has_z_like_x<T>} + int{has_w_like_x<T>});
 }
 
 template <class T>
