@@ -62,6 +62,15 @@ class Cache(ByPathTest):
         self.assertNotEqual(self.context("elsewhere/says.cu")["build"], first)
         self.assertNotEqual(self.context("says.cu", "-D", "OTHER")["build"], first)
 
+    def test_the_digest_knows_which_header_holds_what(self):
+        self.write("value.h", '#include "a.h"\n#include "b.h"')
+        digests = set()
+        for names in [["a.h", "b.h"], ["b.h", "a.h"]]:
+            for value, name in enumerate(names):
+                self.write(name, f"#ifndef VALUE\n#define VALUE {value}\n#endif")
+            digests.add(self.context("says.cu")["build"])
+        self.assertEqual(len(digests), 2)
+
 
 class CacheOnGpu(Cache):
     backend = "gpu"
