@@ -90,9 +90,9 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   const output_paths only_json{.json = output.uses_standard_output() ? "-" : ""};
   publish(all, steps.tabulate(all, workers.catalog), early_end ? only_json : output);
   if (!early_end) return exit_status(all);
-  if (!output.json.empty() && !base::is_stream(output.json) && !all.cases.empty()) {
-    log::info(fmt::format("the finished cases are in '{}'{}", output.json,
-                          mode == results::run_mode::predict ? "" : "; --resume runs the rest"));
+  if (!output.json.empty() && !base::is_stream(output.json) && !all.cases.empty() &&
+      !all.context.predicted()) {
+    log::info(fmt::format("the finished cases are in '{}'; --resume runs the rest", output.json));
   }
   std::rethrow_exception(early_end);
 }

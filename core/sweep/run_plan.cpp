@@ -90,7 +90,8 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
     execute(workers, remaining ? *remaining : chosen, options, listener,
             [&](results::case_record record) {
               listener.finished(all.cases.emplace_back(std::move(record)));
-              if (writer) writer->update(all);
+              // A prediction cannot be resumed, so an older file stays until the new one is whole.
+              if (writer && !all.context.predicted()) writer->update(all);
             });
     if (options.predict_for && options.dispatch.job.mode == results::run_mode::run) {
       const std::string obstacle =

@@ -47,6 +47,8 @@ std::string meaning(int signal) {
       return "abort() was called (SIGABRT)";
     case SIGFPE:
       return "integer division by zero (SIGFPE)";
+    case SIGILL:
+      return "Illegal instruction (SIGILL)";
     case SIGKILL:
       return "killed, perhaps for lack of memory (SIGKILL)";
     default:

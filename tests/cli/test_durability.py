@@ -59,6 +59,16 @@ class Durability(Test):
             self.assertEqual({case["status"] for case in content["cases"]}, {"ok"})
             self.assertEqual((self.folder / "results.json.cuvette-backup").read_text(), older)
 
+    def test_an_interrupted_prediction_leaves_the_older_file(self):
+        self.file.write_text("older")
+        with start(
+            "predict", "quick", "-a", "n=[1:400]", "-a", "pause_us=20000", "--json", self.file
+        ) as sweep:
+            time.sleep(1)
+            sweep.send_signal(signal.SIGINT)
+        self.assertNotEqual(sweep.returncode, 0)
+        self.assertEqual(self.file.read_text(), "older")
+
     def test_resume_refuses_another_build_device_or_seed(self):
         self.succeeds(self.run_into_file(*SHORT))
         original = read_json(self.file)
