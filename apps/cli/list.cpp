@@ -75,6 +75,8 @@ subcommand list_command() {
       "Show the experiments, their variants and axes",
       {{{"NAME", "", "Only these: names, globs or paths of .cu files", into(options->names), true},
         {"--names", "", "Print the names alone, one on each line", into(*names_only)},
+        backend_option(*options,
+                       "The build to ask; auto takes g++'s, or nvcc's if only that compiles"),
         {"--json", "FILE", "Write the list as JSON; - is standard output",
          into(options->output.json)}},
        build_options(*options)},

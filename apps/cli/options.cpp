@@ -118,9 +118,8 @@ option_list selection_options(sweep_options& options) {
                      "Give up on a launch, a hook or a reference after this long")};
 }
 
-option backend_option(sweep_options& options) {
-  return {"--backend", "auto|gpu|cpu", "auto takes the GPU if there is one, else the CPU",
-          [&](const std::string& name) {
+option backend_option(sweep_options& options, const char* help) {
+  return {"--backend", "auto|gpu|cpu", help, [&](const std::string& name) {
             constexpr std::optional<backend::target> targets[] = {
                 std::nullopt, backend::target::gpu, backend::target::cpu};
             options.workers.where = targets[choice(name, {"auto", "gpu", "cpu"})];

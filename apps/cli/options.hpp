@@ -11,7 +11,8 @@ option_list build_options(sweep_options& options);
 option_list execution_options(sweep_options& options);
 option_list timing_options(sweep_options& options);
 option_list output_options(output_paths& paths);
-option backend_option(sweep_options& options);
+option backend_option(sweep_options& options,
+                      const char* help = "auto takes the GPU if there is one, else the CPU");
 option machine_option(sweep_options& options, const std::string& help);
 option cache_option(sweep_options& options);
 

@@ -34,6 +34,7 @@ option_list forwarded(option_list options, std::vector<std::string>& words) {
 std::size_t count_problems(const sweep_options& options) {
   sweep::pool_options wanted = options.workers_with_files();
   const cases::selection chosen = options.selection();
+  if (wanted.where == backend::target::gpu) wanted.where.reset();  // a login node may lack nvcc
   wanted.output = sweep::worker_output::discarded;
   return cases::plan(sweep::read_catalog(wanted), chosen, results::run_mode::run,
                      cases::default_size::full)

@@ -89,7 +89,7 @@ std::string add_predictions(results::run& all, const worker_pool& timers, cases:
     }
   };
   sources experiments = timers.origin.experiments;
-  experiments.optional = true;
+  experiments.shown = build_output::none;
   worker_pool tracers(for_tracing(experiments), results::run_mode::predict);
   trace(tracers, chosen, profile, options, {take});
   tracers.close();

@@ -52,8 +52,7 @@ std::string worker_program(const sources& from, backend::target where) {
       fmt::format("{}-{}", suite.empty() ? "worker" : suite, backend::traits_of(where).flavor);
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = base::environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
-    const build_output output = from.optional ? build_output::discarded : build_output::to_stderr;
-    if (run_build({builder, "apps/" + name}, output) != 0)
+    if (run_build({builder, "apps/" + name}, from.shown) != 0)
       throw usage_error("the experiments did not compile");
   }
   std::string path = fs::path(support_folder()) / name;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "device/target.hpp"
 
 namespace cuvette::detail::sweep {
+
+/// What is shown of a build. Unless that is all, one that has failed is not tried again unchanged.
+enum class build_output : std::uint8_t { all, on_success, none };
 
 /// Experiment files to build on demand. With none, the experiments built with Cuvette are meant.
 struct sources {
@@ -14,7 +18,7 @@ struct sources {
   std::vector<std::string> link_flags{};
   std::string architectures{};  ///< such as "80,90a"; by default those of the local GPUs
   std::string suite{};          ///< another set of built-in experiments than the main one
-  bool optional = false;        ///< a failed build is kept quiet, and is not tried again unchanged
+  build_output shown = build_output::all;
 };
 
 /// The folder with Cuvette's workers and build scripts, in a build tree or an installation.

@@ -142,31 +142,30 @@ std::string lack_of_gpu() {
   return reason;
 }
 
-std::vector<cases::experiment_info> read_catalog(const pool_options& options) {
-  const auto ask = [](const pool_options& chosen, backend::target where) {
-    return worker_process(command_for(chosen, where)).catalog();
+std::vector<cases::experiment_info> read_catalog(pool_options options) {
+  sources& experiments = options.experiments;
+  const auto ask = [&](backend::target where, build_output shown) {
+    experiments.shown = shown;
+    return worker_process(command_for(options, where)).catalog();
   };
-  if (options.experiments.files.empty() || options.where == backend::target::cpu ||
-      !has_gpu_support()) {
-    return ask(options, backend::target::cpu);
+  if (experiments.architectures.empty() && base::environment("CUVETTE_ARCHITECTURES").empty() &&
+      !obvious_lack_of_gpu().empty()) {
+    experiments.architectures = "90a";  // which takes most code, and none of it will run here
+  }
+  if (options.where == backend::target::gpu && !has_gpu_support())
+    throw usage_error(obvious_lack_of_gpu());
+  if (options.where || experiments.files.empty() || !has_gpu_support()) {
+    return ask(options.where.value_or(backend::target::cpu), build_output::all);
   }
   // g++ is quicker, but only nvcc reads all of CUDA.
-  pool_options attempt = options;
   try {
-    attempt.experiments.optional = true;
-    return ask(attempt, backend::target::cpu);
+    return ask(backend::target::cpu, build_output::on_success);
   } catch (const usage_error&) {
-    attempt.experiments.optional = false;
-  }
-  std::string& architectures = attempt.experiments.architectures;
-  if (architectures.empty() && base::environment("CUVETTE_ARCHITECTURES").empty() &&
-      !obvious_lack_of_gpu().empty()) {
-    architectures = "90a";  // which takes most code, and none of it will run here
-  }
-  try {
-    return ask(attempt, backend::target::gpu);
-  } catch (const no_toolkit_error&) {
-    return ask(options, backend::target::cpu);  // to show why it does not compile
+    try {
+      return ask(backend::target::gpu, build_output::all);
+    } catch (const no_toolkit_error&) {
+      return ask(backend::target::cpu, build_output::all);  // to show why it does not compile
+    }
   }
 }
 

@@ -31,8 +31,9 @@ struct worker_pool {
 /// reason, and is thrown.
 std::string lack_of_gpu();
 
-/// The experiments of some sources, found without opening a device.
-std::vector<cases::experiment_info> read_catalog(const pool_options& options);
+/// The experiments of some sources, found without opening a device. Without a target, it takes
+/// whichever compiler can read them.
+std::vector<cases::experiment_info> read_catalog(pool_options options);
 
 /// The values of CUDA_VISIBLE_DEVICES that give a worker each of `devices`. `visible` is that
 /// variable's own value, if it is set. For "all", there may be more values than devices.

@@ -123,6 +123,11 @@ class ByPath(ByPathTest):
 class ByPathOnGpu(ByPath):
     backend = "gpu"
 
+    def test_an_unusable_toolkit_gives_no_emulated_times(self):
+        self.write("says.cu", SAYS)
+        run = self.cuvette("run", "says.cu", env={"CUVETTE_NVCC": "/bin/false"})
+        self.refuses(run, "--backend cpu")
+
 
 class OnHopper(ByPathTest):
     backend = "gpu"
@@ -159,6 +164,12 @@ class WithNvcc(ByPathTest):
         )
         absent = {"CUVETTE_NVCC": "/bin/false"}
         self.refuses(self.cuvette("list", "chevrons.cu", env=absent), "cannot read <<<")
+
+    def test_list_shows_a_build_that_succeeds_and_takes_a_backend(self):
+        self.write("says.cu", SAYS)
+        self.write("value.h", "#define VALUE 1\n#warning mind\n#if CUVETTE_GPU\n#error no\n#endif")
+        self.assertIn("mind", self.succeeds(self.cuvette("list", "says.cu")).err)
+        self.refuses(self.cuvette("list", "says.cu", "--backend", "gpu"), "for the GPU")
 
     def test_arch_reaches_nvcc(self):
         self.write("hopper.cu", "#if !defined(__CUDACC__)\n#error\n#endif" + HOPPER)

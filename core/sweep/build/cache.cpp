@@ -43,7 +43,9 @@ words find_toolchain(const sources& from, const char* flavor) {
     search.environment = {"CUVETTE_ARCHITECTURES=" + from.architectures};
   const auto [status, output] = base::capture(search);
   throw_if_interrupted();
-  if (status == no_toolkit) throw no_toolkit_error(std::string(base::trim(output)));
+  if (status == no_toolkit)
+    throw no_toolkit_error(fmt::format("cannot build for the GPU: {}; --backend cpu does without",
+                                       base::trim(output)));
   if (status != 0)
     throw usage_error(fmt::format("cannot build experiment files: {}", base::trim(output)));
   return lines_of(output);
@@ -90,8 +92,7 @@ class cache_entry {
   bool build(words script) {
     fs::remove(folder_ / "outcome");
     const auto start = fs::file_time_type::clock::now();
-    const int status = run_build(
-        std::move(script), from_.optional ? build_output::discarded : build_output::to_stderr);
+    const int status = run_build(std::move(script), from_.shown);
     if (status != 0 && status != did_not_compile) return false;
     const words inputs = survey();
     if (status == 0) {
@@ -149,7 +150,8 @@ std::string cached_worker(const sources& from, backend::target where) {
 
   cache_entry entry(folder, from);
   if (entry.is_built()) return entry.worker();
-  if (!(from.optional && entry.is_known_to_fail()) && entry.build(script)) return entry.worker();
+  const bool worth_trying = from.shown == build_output::all || !entry.is_known_to_fail();
+  if (worth_trying && entry.build(script)) return entry.worker();
   throw usage_error(fmt::format("the experiment did not compile for the {}",
                                 where == backend::target::gpu ? "GPU" : "CPU"));
 }

@@ -7,9 +7,9 @@
 namespace cuvette::detail::sweep {
 
 /// There is no CUDA toolkit that could build the files; the message says why.
-class no_toolkit_error : public error {
+class no_toolkit_error : public usage_error {
  public:
-  using error::error;
+  using usage_error::usage_error;
 };
 
 /// Builds a worker for experiment files, unless the cache has one whose sources, headers, flags,

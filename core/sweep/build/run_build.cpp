@@ -1,24 +1,35 @@
 #include "sweep/build/run_build.hpp"
 
+#include <cuvette/error.hpp>
+
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/files.hpp"
 #include "base/process.hpp"
 #include "sweep/interruption.hpp"
 
 namespace cuvette::detail::sweep {
 
-int run_build(std::vector<std::string> words, build_output output) {
-  // If this process is killed, only the leader of the group is told. It passes that on.
-  words.insert(words.begin(),
-               {"sh", "-c", R"(trap 'trap "" TERM; kill 0' TERM; "$@" & wait $!)", "sh"});
-  base::command build{.words = std::move(words),
-                      .redirections = {{STDERR_FILENO, STDOUT_FILENO}},
-                      .own_group = true};
-  if (output == build_output::discarded) build.silence();
-  base::process running(build);
+int run_build(std::vector<std::string> words, build_output shown) {
+  // If this process is killed, only the leader of the group is told, and it passes that on. Some
+  // terminals stop a group in the background that writes to them.
+  words.insert(
+      words.begin(),
+      {"sh", "-c", R"(trap "" TTOU; trap 'trap "" TERM; kill 0' TERM; "$@" & wait $!)", "sh"});
+  const base::descriptor held(memfd_create("build output", MFD_CLOEXEC));
+  if (!held) throw error(base::system_failure("create", "a file for the build's output"));
+  const int output = shown == build_output::all ? STDERR_FILENO : held.get();
+  base::process running({.words = std::move(words),
+                         .redirections = {{output, STDOUT_FILENO}, {output, STDERR_FILENO}},
+                         .own_group = true});
   for (;;) {
     const std::optional<int> status = running.wait_for(0.05);
     throw_if_interrupted();  // first, since Slurm signals the compiler too
+    if (status == 0 && shown == build_output::on_success) {
+      base::write_all(STDERR_FILENO,
+                      base::read_file("/proc/self/fd/" + std::to_string(held.get())));
+    }
     if (status) return *status;
   }
 }
