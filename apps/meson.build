@@ -119,6 +119,10 @@ foreach suite, folder : suites
   programs = []
   foreach flavor : has_gpu ? ['cpu', 'check', 'gpu'] : ['cpu', 'check']
     is_shipped = is_main or (suite == 'probes' and flavor == 'gpu')
+    own_flags = (flavor == 'gpu' ? [] : cxx_flags) + (is_main ? get_option('experiment_flags') : [])
+    if is_shipped and not is_main
+      own_flags += toolchain['library_gencode'].split()[0]  # the oldest PTX, to calibrate any GPU
+    endif
     objects = []
     foreach stem : stems[suite]
       if is_main and flavor == 'gpu' and stem in need_cublas
@@ -130,14 +134,14 @@ foreach suite, folder : suites
         depfile: f'@suite@-@flavor@-@stem@.o.d',
         depend_files: recipe_files,
         command: [recipe, 'compile', flavor, folder / stem + '.cu', '@OUTPUT@', kernel_warnings[flavor]]
-        + (is_main ? get_option('experiment_flags') : []),
+        + own_flags,
       )
     endforeach
     programs += custom_target(
       input: [revision, objects, archives[flavor == 'gpu' ? 'gpu' : 'cpu']],
       output: f'@suite@-@flavor@',
       depend_files: recipe_files,
-      command: [recipe, 'link', flavor, '@OUTPUT@', revision, objects, '--', get_option('cpp_link_args')]
+      command: [recipe, 'link', flavor, '@OUTPUT@', revision, objects, '--', worker_link_flags]
       + (is_main ? get_option('experiment_link_flags') : []),
       build_by_default: is_shipped,
       install: is_shipped,

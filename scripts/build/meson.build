@@ -9,7 +9,24 @@ if cpp.get_id() != 'gcc' or cpp.version().version_compare('<12')
   )
 endif
 
-chosen = {'CUVETTE_CXX': cpp.cmd_array()[-1], 'CUVETTE_ARCHITECTURES': get_option('gpu_architectures')}
+# CXX may have a launcher before the compiler, and flags after it.
+cxx_programs = []
+cxx_flags = []
+foreach word : cpp.cmd_array()
+  if word.startswith('-') or cxx_flags.length() > 0
+    cxx_flags += word
+  else
+    cxx_programs += word
+  endif
+endforeach
+
+# Workers are linked by the recipe, which has to hear what Meson would add.
+worker_link_flags = cxx_flags + get_option('cpp_link_args') + (get_option('b_coverage') ? ['--coverage'] : [])
+if get_option('b_sanitize') != 'none'
+  worker_link_flags += '-fsanitize=' + get_option('b_sanitize')
+endif
+
+chosen = {'CUVETTE_CXX': cxx_programs[-1], 'CUVETTE_ARCHITECTURES': get_option('gpu_architectures')}
 if get_option('nvcc') != ''
   chosen += {'CUVETTE_NVCC': get_option('nvcc')}
 endif
@@ -31,8 +48,8 @@ if not has_gpu
 endif
 
 toolchain_settings = search.stdout().splitlines()
-if cpp.cmd_array().length() == 2
-  toolchain_settings += 'launcher=' + cpp.cmd_array()[0]
+if cxx_programs.length() == 2
+  toolchain_settings += 'launcher=' + cxx_programs[0]
 endif
 toolchain = {}
 foreach line : toolchain_settings

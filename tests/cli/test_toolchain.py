@@ -80,6 +80,12 @@ class Toolchain(Test):
             self.assertEqual(run.status, 4)
             self.assertIn(reason, run.out)
 
+    def test_so_does_an_incomplete_one(self):
+        nvcc = self.toolkit()
+        (self.folder / "installer/include/crt/host_config.h").unlink()
+        run = self.find(nvcc)
+        self.assertEqual((run.status, "lacks" in run.out), (4, True))
+
     def test_a_compiler_that_nvcc_takes_is_found(self):
         wrapper = f'#!/bin/sh\nexec {shutil.which("g++")} -DOLDER "$@"'
         older = self.program(self.folder / "bin/g++-13", wrapper)
