@@ -12,7 +12,7 @@
 #include <spdlog/sinks/ansicolor_sink.h>
 #include <unistd.h>
 
-#include "base/text.hpp"
+// Not base/text.hpp: spdlog may bring its own fmt, of another version than ours.
 #include "report/table.hpp"
 
 namespace cuvette::detail::cli::log {
@@ -30,7 +30,7 @@ spdlog::logger& logger() {
 }
 
 void write(spdlog::level::level_enum level, const std::string& text) {
-  const std::string safe = base::printable(text);
+  const std::string safe = report::paint(text, report::tone::plain, false);
   logger().log(spdlog::source_loc{}, level, spdlog::string_view_t(safe));
 }
 
