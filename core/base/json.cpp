@@ -35,7 +35,7 @@ void require_moderate_shape(std::string_view text, const std::string& origin) {
 
 /// Editors and PowerShell save UTF-16, and add byte-order marks.
 std::string to_utf8(const std::string& bytes, const std::string& origin) {
-  rapidjson::MemoryStream raw(bytes.data(), bytes.size());
+  rapidjson::MemoryStream raw(&bytes[0], bytes.size());  // the analyzer takes data() for null
   rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> text(raw);
   rapidjson::StringBuffer utf8;
   using transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;

@@ -27,8 +27,8 @@ TEST_CASE("a finished case arrives with what a file would not keep") {
   results::case_record record = timed("wide", 5, 100);
   record.warnings = {{"one"}, {"any wording", results::warning_kind::above_peak}};
   record.trace = {{.blocks = 7}};
-  const auto got = std::get<case_finished>(
-      received([&](const channel& to) { to.send(case_finished{3, record}); }));
+  const message sent = received([&](const channel& to) { to.send(case_finished{3, record}); });
+  const auto& got = std::get<case_finished>(sent);
   CHECK(got.index == 3);
   CHECK(got.record.id == record.id);
   CHECK(got.record.warnings.at(0).kind == results::warning_kind::other);
