@@ -58,7 +58,7 @@ void compare_launches() {
   const cuvette::stream stream;
   cuvette::buffer<float> x(32);
   const auto kernel = cuvette::make_kernel(touch).block(32);
-  results::compare(
+  compare(
       "launch", "us", 1e6, 500, [&] { touch<<<1, 32, 0, stream.view()>>>(x.data(), 1, 32); },
       [&] { kernel(stream, x, 1.0F, 32); });
 }
@@ -84,7 +84,7 @@ void compare_stencils() {
   cuvette::zero_async(out.storage().view());
   ours();
   if (out.storage().to<std::vector<float>>() != values) throw cuvette::error("the stencils differ");
-  results::compare("7-point stencil on 512^3", "us", 1e6, 4, plain, ours);
+  compare("7-point stencil on 512^3", "us", 1e6, 4, plain, ours);
 }
 
 void compare_uploads() {
@@ -100,10 +100,10 @@ void compare_uploads() {
   const std::vector<char> flat(bytes, 1);
   cuvette::buffer<char> flat_copy(bytes);
   cuvette::device_jagged<particle, float> copy(objects);
-  results::compare(
+  compare(
       "a million objects, into place", "ms", 1e3, 1, [&] { flat_copy.copy_from(flat); },
       [&] { copy.copy_from(objects); });
-  results::compare(
+  compare(
       "a million objects, with allocation", "ms", 1e3, 1,
       [&] { const cuvette::buffer<char> fresh(flat); },
       [&] { const cuvette::device_jagged<particle, float> fresh(objects); });
