@@ -15,7 +15,8 @@ struct laplace3d : cuvette::experiment<laplace3d> {
   static args arguments(cuvette::workspace& memory, std::size_t n) {
     const auto side = static_cast<std::size_t>(std::cbrt(static_cast<double>(n) + 0.5));
     const cuvette::extent size{n / (side * side), side, side};
-    return {memory.input<float>("in", cuvette::field_layout({.size = size, .ghost_layers = 1})),
+    const cuvette::field_layout with_ghosts({.size = size, .components = 1, .ghost_layers = 1});
+    return {memory.input<float>("in", with_ghosts),
             memory.output<float>("out", cuvette::field_layout({.size = size}))};
   }
 

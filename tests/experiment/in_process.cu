@@ -19,7 +19,7 @@ struct shifting : cuvette::experiment<shifting<Rows>> {
   };
 
   static args arguments(cuvette::workspace& memory, std::size_t n) {
-    const cuvette::field_layout layout({.size = {n, 3, 1}, .ghost_layers = 1});
+    const cuvette::field_layout layout({.size = {n, 3, 1}, .components = 1, .ghost_layers = 1});
     return {memory.input<float>("in", layout), memory.output<float>("out", layout)};
   }
 

@@ -53,4 +53,10 @@ class Others(Test):
         options += [f"-Dexperiments={self.folder}/kernels"]
         run = self.succeeds(execute(["meson", "setup", build, ROOT, *options]))
         self.assertIn("CUDA 12.0", run.out)
-        self.succeeds(execute(["ninja", "-C", build, "-j2", "apps/worker-gpu"]))
+        ninja = ["ninja", "-C", build, "-j2", "apps/worker-gpu"]
+        self.succeeds(execute(ninja))
+
+        # A fault of this nvcc, which would otherwise give the field no ghost cells.
+        gap = self.folder / "kernels/laplace3d.cu"
+        gap.write_text(gap.read_text().replace(".components = 1, ", ""))
+        self.assertRegex(execute(ninja).out, "nvcc 12.0 drops .* ghost_layers")
