@@ -109,11 +109,12 @@ foreach suite, folder : suites
   stems += {suite: listing.stdout().split()}
   watched_folders += folder
   is_main = suite == 'worker'
-  revision = vcs_tag(
-    input: 'worker/revision.in',
+  # vcs_tag would start Python on every build.
+  revision = custom_target(
     output: f'@suite@-revision',
-    command: ['git', '-C', folder, 'describe', '--always', '--dirty', '--exclude', '*'],
-    fallback: '',
+    command: [bash, revision_script, folder, '@OUTPUT@'],
+    build_always_stale: true,
+    build_by_default: false,
   )
 
   programs = []

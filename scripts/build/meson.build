@@ -69,4 +69,5 @@ support_scripts = files(
   'parse-experiment',
   'worker-recipe',
 )
+revision_script = files('note-revision')
 locations = files('locations.sh.in')

@@ -1,5 +1,7 @@
 """A Meson project that pulls the committed tree by URL, with the build file from the manual."""
 
+import shutil
+
 from command import ROOT, Test, execute
 from installing import from_the_manual
 
@@ -42,6 +44,11 @@ class Subproject(Test):
 
         self.assertEqual(names(), ["mine"])
         self.assertIn("a case of my own", self.run_here("meson", "test", "-C", "build", "-v"))
+
+        # As an editor saves, which is no reason to configure again.
+        shutil.copy(self.folder / "kernels/mine.cu", self.folder / "kernels/.mine.swp")
+        (self.folder / "kernels/.mine.swp").rename(self.folder / "kernels/mine.cu")
+        self.assertNotIn("Regenerating", self.run_here("meson", "compile", "-C", "build"))
 
         other = self.folder / "kernels/other.cu"
         other.write_text(starter.replace("starter", "other").replace("v.w * v.w", "v.w"))
