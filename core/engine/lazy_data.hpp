@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/problem.hpp"
-#include "engine/verify/mismatch.hpp"
+#include "engine/verify/buffer_info.hpp"
 
 namespace cuvette::detail::engine {
 

@@ -11,6 +11,7 @@ engine_library = static_library(
   'problem.cpp',
   'serve.cpp',
   'tracing.cpp',
+  'verify/buffer_info.cpp',
   'verify/fill.cpp',
   'verify/guarded_buffer.cpp',
   'verify/mismatch.cpp',

@@ -31,7 +31,7 @@ guarded_buffer::guarded_buffer(const buffer_info& buffer)
 }
 
 std::string guarded_buffer::inspect_guards(const buffer_info& buffer) {
-  std::string problem;
+  std::string flaw;
   std::vector<std::byte> found(zone_.size());
   const auto element = static_cast<std::int64_t>(buffer.element_size);
   for (std::byte* zone : {data() + buffer.bytes(), data() - zone_.size()}) {
@@ -52,12 +52,12 @@ std::string guarded_buffer::inspect_guards(const buffer_info& buffer) {
     const std::string value = buffer.scalar.kind == number_kind::opaque
                                   ? "a struct"
                                   : scalar_text(buffer.scalar, &found[scalar]);
-    problem = fmt::format(
+    flaw = fmt::format(
         "out-of-bounds write of {}[{}], {} its {} ({} outside; got {}, expected no write)",
         buffer.name, elements.front(), zone < data() ? "before the start of" : "past the end of",
         base::counted(buffer.count, "element"), elements.size(), value);
   }
-  return problem;
+  return flaw;
 }
 
 }  // namespace cuvette::detail::engine

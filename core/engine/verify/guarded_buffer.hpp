@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "engine/verify/mismatch.hpp"
+#include "engine/verify/buffer_info.hpp"
 
 namespace cuvette::detail::engine {
 

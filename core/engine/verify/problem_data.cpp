@@ -195,13 +195,13 @@ std::uint64_t problem_data::checksum(const buffer& each) const {
 std::string problem_data::inspect_inputs_and_guards() {
   std::string first;
   for (buffer& each : buffers_) {
-    std::string problem = each.device->inspect_guards(each.info);
+    std::string flaw = each.device->inspect_guards(each.info);
     if (each.info.role == buffer_role::input && !each.accepted.contains(checksum(each))) {
       backend::download(each.got.data(), each.device->data(), each.info.bytes());
       backend::upload(each.device->data(), each.initial.data(), each.info.bytes());
-      problem = find_changed_input(each.info, each.got.data(), each.initial.data());
+      flaw = find_changed_input(each.info, each.got.data(), each.initial.data());
     }
-    if (first.empty()) first = problem;
+    if (first.empty()) first = flaw;
   }
   return first;
 }
@@ -218,10 +218,10 @@ std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
     return equal ? "" : fmt::format("'{}' fails its own comparison", each.info.name);
   }
   if (each.any_order) sort_elements(each.info, each.got.data());
-  const std::string problem =
+  const std::string flaw =
       find_mismatch(each.info, each.got.data(), each.expected.data(), each.allowed,
                     each.info.starts_with_data() ? std::nullopt : std::optional(pattern));
-  return each.any_order && !problem.empty() ? "after sorting, " + problem : problem;
+  return each.any_order && !flaw.empty() ? "after sorting, " + flaw : flaw;
 }
 
 std::string problem_data::inspect_results(std::uint64_t pattern) {
@@ -232,8 +232,8 @@ std::string problem_data::inspect_results(std::uint64_t pattern) {
     if (!each.info.is_result() || hooks.reference == nullptr) continue;
     const std::uint64_t sum = checksum(each);
     if (each.accepted.contains(sum)) continue;
-    std::string problem = compare(index, pattern);
-    if (!problem.empty()) return problem;
+    std::string flaw = compare(index, pattern);
+    if (!flaw.empty()) return flaw;
     each.accepted.insert(sum);
   }
   // Its answer is never kept, since it may look at more than the buffers.

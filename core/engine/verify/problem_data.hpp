@@ -5,6 +5,7 @@
 #include "base/pages.hpp"
 #include "engine/problem.hpp"
 #include "engine/verify/guarded_buffer.hpp"
+#include "engine/verify/mismatch.hpp"
 
 namespace cuvette::detail::engine {
 
@@ -36,7 +37,7 @@ class problem_data {
   void keep_scratch();
   void reset_scratch();
 
-  /// Each describes the first problem found, or returns nothing. Damage is repaired.
+  /// Each describes the first flaw found, or returns nothing. Damage is repaired.
   std::string inspect_inputs_and_guards();
   std::string inspect_results(std::uint64_t pattern);
 

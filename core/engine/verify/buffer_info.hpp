@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cuvette/detail/buffer_spec.hpp>
+
+#include <optional>
+#include <string>
+
+namespace cuvette::detail::engine {
+
+/// What stays known of a buffer after its call to the workspace.
+struct buffer_info {
+  explicit buffer_info(const buffer_spec& spec);
+
+  std::size_t bytes() const { return count * element_size; }
+  std::size_t scalars() const { return bytes() / scalar.size; }
+
+  bool starts_with_data() const {
+    return role != buffer_role::output && role != buffer_role::scratch;
+  }
+  bool is_result() const { return role != buffer_role::input && role != buffer_role::scratch; }
+
+  /// The bytes that a launch has to move: inputs and outputs once, and inout twice.
+  double least_traffic() const;
+
+  /// "out[5]", "out[5].y" or "out(1, 2, 3)", from the index of a scalar.
+  std::string place(std::size_t index) const;
+
+  /// Whether an output may leave this scalar unwritten: a field's ghost cell or padding.
+  bool optional(std::size_t index) const;
+
+  std::string name;
+  buffer_role role;
+  scalar_type scalar;
+  std::size_t element_size;
+  std::size_t count;
+  std::optional<field_layout> field;
+};
+
+}  // namespace cuvette::detail::engine
