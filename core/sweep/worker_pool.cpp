@@ -148,8 +148,8 @@ std::vector<cases::experiment_info> read_catalog(pool_options options) {
     experiments.shown = shown;
     return worker_process(command_for(options, where)).catalog();
   };
-  if (experiments.architectures.empty() && base::environment("CUVETTE_ARCHITECTURES").empty() &&
-      !obvious_lack_of_gpu().empty()) {
+  if (!experiments.files.empty() && experiments.architectures.empty() &&
+      base::environment("CUVETTE_ARCHITECTURES").empty() && !obvious_lack_of_gpu().empty()) {
     experiments.architectures = "90a";  // which takes most code, and none of it will run here
   }
   if (options.where == backend::target::gpu && !has_gpu_support())
