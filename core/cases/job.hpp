@@ -11,6 +11,7 @@ struct job_options {
   results::run_mode mode = results::run_mode::run;
   std::uint64_t seed = 1;
   bool cold_cache = true;
+  bool sustained = false;        ///< time each case once the clock has settled under its load
   double precision = 0.001;      ///< sampling ends once the median is known within this share
   double budget_seconds = 0.02;  ///< or once a case has had this long
 

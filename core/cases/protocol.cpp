@@ -65,8 +65,8 @@ void fields(Fields& f, experiment_info& v) {
 
 template <class Fields>
 void fields(Fields& f, job_options& v) {
-  in_order(f, v.mode, v.seed, v.cold_cache, v.precision, v.budget_seconds, v.multiprocessors,
-           v.at_full_size);
+  in_order(f, v.mode, v.seed, v.cold_cache, v.sustained, v.precision, v.budget_seconds,
+           v.multiprocessors, v.at_full_size);
 }
 
 template <class Fields>

@@ -53,6 +53,7 @@ std::string first_difference(const run_context& a, const run_context& b) {
                              {"command", a.command, b.command},
                              {"build", a.build, b.build},
                              {"cache mode", a.cache, b.cache},
+                             {"way of timing", a.timing, b.timing},
                              {"seed", std::to_string(a.seed), std::to_string(b.seed)}}) {
     if (each.first == each.second) continue;
     return fmt::format("the {} differs ('{}' and '{}')", each.name, each.first, each.second);

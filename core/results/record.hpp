@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,9 +38,19 @@ struct measurement {
   double seconds = 0;
   bool below_floor = false;  ///< it cannot be told from an empty kernel
 
+  std::optional<double> host_ns{};    ///< that a host variant's call takes to return
+  std::optional<double> clock_ghz{};  ///< of the multiprocessors, while it was timed
+  std::optional<double> joules{};     ///< that the whole card draws for one launch
+
   /// The `stopped_by` of a case that lost a heat of tuning, and so has few samples.
   static constexpr const char* dropped = "dropped";
   bool was_dropped() const { return stopped_by == dropped; }
+};
+
+/// The worst over all outputs. It is infinite for a NaN, and then null in a file.
+struct error_record {
+  double max_absolute = std::numeric_limits<double>::infinity();
+  double max_relative = std::numeric_limits<double>::infinity();
 };
 
 struct launch_record {
@@ -76,6 +87,7 @@ struct case_record {
   status state = status::ok;
   std::string message;
   std::optional<skip_cause> skipped_because;
+  std::optional<error_record> error;
   std::optional<interval> time_ns;
   double bytes = 0;
   double flops = 0;
@@ -114,6 +126,7 @@ struct run_context {
   device_record device;
   std::string command;  ///< a `run_mode`, if this release wrote it
   std::string cache;
+  std::string timing;  ///< "bursts" or "sustained"; release 0.1.0 had a method of its own, and none
   std::uint64_t seed = 0;
   std::string driver;
   std::string runtime;

@@ -44,6 +44,15 @@ void fields(Fields& f, measurement& value) {
   f("stopped_by", value.stopped_by);
   f("seconds", value.seconds);
   f("below_floor", value.below_floor);
+  f("host_ns", value.host_ns);
+  f("clock_ghz", value.clock_ghz);
+  f("joules", value.joules);
+}
+
+template <class Fields>
+void fields(Fields& f, error_record& value) {
+  f("max_absolute", value.max_absolute);
+  f("max_relative", value.max_relative);
 }
 
 template <class Fields>
@@ -75,6 +84,7 @@ void fields(Fields& f, case_record& value) {
   f.required("status", value.state);
   f("message", value.message);
   f("skipped_because", value.skipped_because);
+  f("error", value.error);
   f("time_ns", value.time_ns);
   f("bytes", value.bytes);
   f("flops", value.flops);
@@ -99,6 +109,7 @@ void fields(Fields& f, run_context& value) {
   f("device", value.device);
   f("command", value.command);
   f("cache", value.cache);
+  f("timing", value.timing);
   f("seed", value.seed);
   f("driver", value.driver);
   f("runtime", value.runtime);

@@ -17,6 +17,7 @@ results::run_context describe_run(const worker_pool& workers, const plan_options
   results::run_context context = workers.context;
   context.command = results::to_string(job.mode);
   context.cache = job.cold_cache ? "cold" : "warm";
+  context.timing = job.sustained ? "sustained" : "bursts";
   context.seed = job.seed;
   if (job.mode == results::run_mode::predict) {
     context.where = backend::target::model;
