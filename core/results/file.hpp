@@ -14,27 +14,10 @@ run recover_results(const std::string& path);
 /// The content of a results file, with one case on each line.
 std::string to_json(const run& all);
 
-/// Keeps a results file valid while a run adds to it, at a constant cost for each case.
-class results_writer {
- public:
-  /// Throws `usage_error` if `path` cannot be written. An existing file is not touched yet.
-  explicit results_writer(std::string path);
-
-  /// Stores the cases of `so_far` that are new since the last call. The first call replaces any
-  /// older file, which stays at `backup_path` until `finish`. A stream gets nothing before that.
-  void update(const run& so_far);
-
-  void finish(const run& all);
-
-  std::string backup_path() const { return path_ + ".cuvette-backup"; }
-
- private:
-  void start(const run& so_far);
-
-  std::string path_;
-  base::descriptor file_;
-  std::size_t stored_ = 0;
-  std::size_t tail_offset_ = 0;
-};
+// The parts of that, for adding to a file: all before the closing brackets, the lines of the cases
+// from number `first` on, and the closing brackets.
+std::string without_tail(const run& all);
+std::string case_lines(const run& all, std::size_t first);
+std::string tail(bool complete);
 
 }  // namespace cuvette::detail::results

@@ -8,5 +8,6 @@ results_library = static_library(
   'record.cpp',
   'record_json.cpp',
   'statistics.cpp',
+  'writer.cpp',
   kwargs: library_options + {'dependencies': [fmt, json]},
 )

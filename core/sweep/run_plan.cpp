@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "results/file.hpp"
+#include "results/writer.hpp"
 #include "sweep/compute_sanitizer.hpp"
 #include "sweep/predictions.hpp"
 #include "sweep/resume.hpp"

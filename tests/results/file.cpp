@@ -4,6 +4,7 @@
 
 #include "base/scratch_folder.hpp"
 #include "base/text.hpp"
+#include "results/writer.hpp"
 #include "support/errors.hpp"
 #include "support/records.hpp"
 
