@@ -12,6 +12,7 @@ namespace {
 struct merge_request {
   std::vector<std::string> files;
   bool force = false;
+  bool strict = false;
   output_paths output;
 };
 
@@ -35,7 +36,7 @@ int merge_files(const merge_request& request) {
           all.context.made_by(results::run_mode::check) ? report::check_table(all)
                                                         : report::results_table(all),
           request.output);
-  return merged.gaps.empty() ? exit_status(all) : 1;
+  return merged.gaps.empty() ? exit_status(all, request.strict) : 1;
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ subcommand merge_command() {
   return {"merge",
           "Join the shards of a sweep, or other results files, into one",
           {{{"FILE", "", "Results files", into(request->files), true, true},
-            {"--force", "", "Mix builds, GPU models, seeds or cache modes", into(request->force)}},
+            {"--force", "", "Mix builds, GPU models, seeds or cache modes", into(request->force)},
+            strict_option(request->strict)},
            outputs},
           "cuvette merge shard-*.json -o sweep.json",
           [request] { return merge_files(*request); }};

@@ -76,6 +76,10 @@ option percentage_option(const std::string& name, double& share, const std::stri
           }};
 }
 
+option strict_option(bool& strict) {
+  return {"--strict", "", "Exit with 1 on a warning too", into(strict)};
+}
+
 option_list build_options(sweep_options& options) {
   const auto flag = [](std::vector<std::string>& flags, const char* prefix) {
     return [&flags, prefix](const std::string& text) { flags.push_back(prefix + text); };
@@ -115,7 +119,8 @@ option_list selection_options(sweep_options& options) {
       {"--seed", "NUMBER", "Seed of the random input (default 1)",
        [&](const std::string& text) { options.run.dispatch.job.seed = parse_seed(text); }},
       seconds_option("--timeout", options.run.dispatch.timeout_seconds,
-                     "Give up on a launch, a hook or a reference after this long")};
+                     "Give up on a launch, a hook or a reference after this long"),
+      strict_option(options.strict)};
 }
 
 option backend_option(sweep_options& options, const char* help) {

@@ -15,6 +15,7 @@ option backend_option(sweep_options& options,
                       const char* help = "auto takes the GPU if there is one, else the CPU");
 option machine_option(sweep_options& options, const std::string& help);
 option cache_option(sweep_options& options);
+option strict_option(bool& strict);
 
 /// Its value is a percentage, with or without the sign; `share` gets a hundredth of it.
 option percentage_option(const std::string& name, double& share, const std::string& help);

@@ -10,8 +10,10 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "cli/log.hpp"
 #include "report/exports.hpp"
 #include "report/summary.hpp"
+#include "results/doubts.hpp"
 
 namespace cuvette::detail::cli {
 namespace {
@@ -63,6 +65,7 @@ bool print_in_colour(bool aside) {
 void publish(const results::run& all, const report::table& body, const output_paths& paths) {
   const bool aside = paths.uses_standard_output();
   print(report::to_text(all, body, print_in_colour(aside)), aside);
+  for (const std::string& doubt : results::doubts(all)) log::warning(doubt);
   if (!paths.csv.empty()) base::write_file(paths.csv, report::to_csv(all));
   if (!paths.markdown.empty()) base::write_file(paths.markdown, report::to_markdown(all, body));
   if (!paths.benchmark_json.empty()) {
@@ -70,8 +73,9 @@ void publish(const results::run& all, const report::table& body, const output_pa
   }
 }
 
-int exit_status(const results::run& all) {
-  return std::ranges::any_of(all.cases, failed, &results::case_record::state) ? 1 : 0;
+int exit_status(const results::run& all, bool strict) {
+  const bool has_failures = std::ranges::any_of(all.cases, failed, &results::case_record::state);
+  return has_failures || (strict && results::has_warnings(all)) ? 1 : 0;
 }
 
 }  // namespace cuvette::detail::cli

@@ -24,7 +24,7 @@ bool print_in_colour(bool aside = false);
 /// Prints the table and writes the files, all but the results file.
 void publish(const results::run& all, const report::table& body, const output_paths& paths);
 
-/// 1 if a case failed, else 0.
-int exit_status(const results::run& all);
+/// 1 if a case failed or, if `strict`, there is a warning; else 0.
+int exit_status(const results::run& all, bool strict);
 
 }  // namespace cuvette::detail::cli

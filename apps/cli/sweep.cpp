@@ -89,7 +89,7 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   // After an early end, the exports of an older, whole run are worth more than these would be.
   const output_paths only_json{.json = output.uses_standard_output() ? "-" : ""};
   publish(all, steps.tabulate(all, workers.catalog), early_end ? only_json : output);
-  if (!early_end) return exit_status(all);
+  if (!early_end) return exit_status(all, options.strict);
   if (!output.json.empty() && !base::is_stream(output.json) && !all.cases.empty() &&
       !all.context.predicted()) {
     log::info(fmt::format("the finished cases are in '{}'; --resume runs the rest", output.json));

@@ -9,6 +9,7 @@ namespace cuvette::detail::cli {
 struct sweep_options {
   std::vector<std::string> names;  ///< patterns, and paths of .cu files
   bool all = false;
+  bool strict = false;
   std::vector<std::string> axes;
   sweep::pool_options workers;  ///< without the files among the names
   sweep::plan_options run;

@@ -3,6 +3,7 @@ results_library = static_library(
   'baselines.cpp',
   'case_id.cpp',
   'compare.cpp',
+  'doubts.cpp',
   'file.cpp',
   'merge.cpp',
   'record.cpp',
