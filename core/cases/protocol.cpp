@@ -91,7 +91,7 @@ void fields(Fields& f, step_begun& v) {
 
 template <class Fields>
 void fields(Fields& f, worker_failed& v) {
-  in_order(f, v.state, v.cause, v.has_no_device);
+  in_order(f, v.state, v.cause, v.has_no_device, v.is_usage_error);
 }
 
 template <class Fields>

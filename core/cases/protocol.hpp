@@ -42,6 +42,7 @@ struct worker_failed {
   status state = status::crashed;
   std::string cause;
   bool has_no_device = false;
+  bool is_usage_error = false;  ///< bad input, which is no verdict on a case and ends the command
 };
 
 using message =

@@ -150,6 +150,8 @@ int serve(const registry_entry* entries, std::size_t count, build_stamp stamp) {
     } while (parent().receive());
   } catch (const backend::no_device_error& cause) {
     fail({.cause = cause.what(), .has_no_device = true});
+  } catch (const usage_error& cause) {
+    fail({.cause = cause.what(), .is_usage_error = true});
   } catch (...) {
     const auto [state, cause] = current_failure();
     fail({state, cause});
