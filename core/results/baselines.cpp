@@ -1,18 +1,14 @@
 #include "results/baselines.hpp"
 
-#include <unordered_map>
-
+#include "results/case_index.hpp"
 #include "results/statistics.hpp"
 
 namespace cuvette::detail::results {
 namespace {
 
-using case_index = std::unordered_map<case_id, const case_record*, case_id::hash>;
-
 const case_record* find_baseline(const case_index& baselines, const case_id& id) {
   for (const case_id& candidate : id.possible_baselines()) {
-    if (const auto found = baselines.find(candidate); found != baselines.end())
-      return found->second;
+    if (const case_record* found = baselines.find(candidate)) return found;
   }
   return nullptr;
 }
@@ -24,8 +20,7 @@ std::vector<std::optional<speedup>> speedups_over_baseline(const run& all) {
   if (all.context.emulated() || all.context.predicted()) return speedups;
   case_index baselines;
   for (const case_record& record : all.cases) {
-    if (record.id.variant == baseline_variant && record.rankable())
-      baselines.emplace(record.id, &record);
+    if (record.id.variant == baseline_variant && record.rankable()) baselines.add(record);
   }
   for (std::size_t i = 0; i < speedups.size(); ++i) {
     const case_record& record = all.cases[i];

@@ -3,10 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/hash.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace cuvette::detail::results {
+namespace {
+
+/// Whole numbers are spelt alike, whatever their type.
+std::string canonical_text(const axis_value& value) {
+  const auto* real = std::get_if<double>(&value);
+  const bool whole = real != nullptr && std::fabs(*real) < 0x1p63 && *real == std::floor(*real);
+  return whole ? to_string(static_cast<std::int64_t>(*real)) : to_string(value);
+}
+
+}  // namespace
 
 std::string to_string(const axis_value& value) {
   if (const auto* count = std::get_if<std::int64_t>(&value)) return std::to_string(*count);
@@ -44,14 +55,20 @@ std::optional<double> as_number(const axis_value* value) {
 
 std::string case_id::canonical() const {
   std::vector<std::string> parts;
-  for (const auto& [name, value] : params) {
-    const auto* real = std::get_if<double>(&value);
-    const bool whole = real != nullptr && std::fabs(*real) < 0x1p63 && *real == std::floor(*real);
-    parts.push_back(name + '\0' + to_string(whole ? static_cast<std::int64_t>(*real) : value));
-  }
+  parts.reserve(params.size() + 2);
+  for (const auto& [name, value] : params) parts.push_back(name + '\0' + canonical_text(value));
   std::ranges::sort(parts);
   parts.insert(parts.begin(), {experiment, variant});
   return base::join(parts, std::string_view("\0", 1));
+}
+
+std::size_t case_id::hash::operator()(const case_id& id) const {
+  const auto of_pair = [](std::string_view first, std::string_view second) {
+    return base::random_bits(base::hash_text(first), base::hash_text(second));
+  };
+  std::size_t sum = of_pair(id.experiment, id.variant);  // a sum, since the order does not count
+  for (const auto& [name, value] : id.params) sum += of_pair(name, canonical_text(value));
+  return sum;
 }
 
 std::string case_id::title() const {

@@ -34,7 +34,10 @@ struct case_id {
   axis_values params;  ///< the problem's axes, then the variant's constants, then the block size
 
   /// Whatever the order of the axes or the spelling of their numbers.
-  bool operator==(const case_id& other) const { return canonical() == other.canonical(); }
+  bool operator==(const case_id& other) const {
+    return experiment == other.experiment && variant == other.variant &&
+           (params == other.params || canonical() == other.canonical());
+  }
 
   /// The same text for equal cases. Files hold digests of it, so it must not change.
   std::string canonical() const;
@@ -46,9 +49,7 @@ struct case_id {
   std::vector<case_id> possible_baselines() const;
 
   struct hash {
-    std::size_t operator()(const case_id& id) const {
-      return std::hash<std::string>{}(id.canonical());
-    }
+    std::size_t operator()(const case_id& id) const;
   };
 };
 
