@@ -1,136 +1,107 @@
-#include "cuda/timers.hpp"
-
-#ifdef CUVETTE_CUPTI_FOLDER
-
-#include <cupti_activity.h>
-
 #include <algorithm>
-#include <cstring>
-#include <memory>
-#include <mutex>
-#include <utility>
 
-#include "base/shared_library.hpp"
-#include "base/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/trimmed_mean.hpp"
+#include "cuda/cupti.hpp"
 #include "cuda/kernels.hpp"
+#include "cuda/streams.hpp"
+#include "cuda/timers.hpp"
 
 namespace cuvette::detail::cuda {
 namespace {
 
-// Not CONCURRENT_KERNEL, which instruments every block and so slows kernels with many short ones.
-constexpr CUpti_ActivityKind activity = CUPTI_ACTIVITY_KIND_KERNEL;
+using backend::work_shape;
+using pieces = std::vector<backend::activities>;
 
-// Later versions of the record only add to its end.
-using kernel_record = CUpti_ActivityKernel9;
+void end_piece(stream_view on) {
+  synchronize();  // of all streams
+  launch_epilogue(on);
+}
 
-struct kernel_run {
-  std::uint64_t start;
-  std::uint64_t end;
-  bool prelude;
-};
-
-class cupti {
- public:
-  /// Never destroyed: CUPTI's thread may deliver records while the process exits.
-  static cupti& instance() {
-    static auto* const only = new cupti;
-    return *only;
-  }
-
-  bool start() { return usable_ && enable_(activity) == CUPTI_SUCCESS; }
-
-  /// The kernels that ran since `start`, in order. The device must be idle.
-  std::vector<kernel_run> stop() {
-    const bool complete = flush_(0) == CUPTI_SUCCESS;
-    usable_ = disable_(activity) == CUPTI_SUCCESS && complete;
-    const std::scoped_lock locked(lock_);
-    std::ranges::sort(runs_, {}, &kernel_run::start);
-    return std::exchange(runs_, {});
-  }
-
- private:
-  static constexpr std::size_t buffer_words = std::size_t{1} << 15;
-
-  cupti() {
-    auto* subscribe =
-        library_.find<decltype(cuptiActivityRegisterCallbacks)>("cuptiActivityRegisterCallbacks");
-    usable_ = subscribe != nullptr && enable_ != nullptr && disable_ != nullptr &&
-              flush_ != nullptr && next_ != nullptr && subscribe(lend, collect) == CUPTI_SUCCESS;
-  }
-
-  static void lend(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-    *buffer = reinterpret_cast<std::uint8_t*>(new std::uint64_t[buffer_words]);
-    *size = buffer_words * sizeof(std::uint64_t);
-    *most_records = 0;
-  }
-
-  static void collect(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
-                      std::size_t /*size*/, std::size_t used) {
-    const std::unique_ptr<std::uint64_t[]> returned(reinterpret_cast<std::uint64_t*>(buffer));
-    cupti& self = instance();
-    const std::scoped_lock locked(self.lock_);
-    for (CUpti_Activity* record = nullptr; self.next_(buffer, used, &record) == CUPTI_SUCCESS;) {
-      if (record->kind != activity) continue;
-      const auto* kernel = reinterpret_cast<const kernel_record*>(record);
-      const bool prelude =
-          kernel->name != nullptr && std::strstr(kernel->name, prelude_name) != nullptr;
-      self.runs_.push_back({kernel->start, kernel->end, prelude});
+std::optional<pieces> trace(tracing how, const work_list& batch,
+                            const backend::timing_conditions& conditions) {
+  const std::optional<backend::activities> records = record_activities(how, [&] {
+    for (const backend::timed_work* work : batch) {
+      prepare(*work, conditions);
+      if (how == tracing::concurrent) hold_other_streams(conditions.on, pooled_event(0));
+      perform(*work, conditions.on);
+      end_piece(conditions.on);
     }
-  }
+    synchronize();
+  });
+  if (!records) return std::nullopt;
+  pieces found = backend::split_into_pieces(*records);
+  const bool whole =
+      found.size() == batch.size() && std::ranges::none_of(found, &backend::activities::empty);
+  return whole ? std::optional(std::move(found)) : std::nullopt;
+}
 
-  // Only the major version that we were compiled for has the same records.
-  std::string file_ = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-  // The worker's own search path has the folder of the toolkit that it was linked with.
-  base::shared_library library_{file_, CUVETTE_CUPTI_FOLDER "/" + file_,
-                                "/usr/local/cuda/extras/CUPTI/lib64/" + file_,
-                                "/usr/local/cuda/lib64/" + file_};
-  decltype(&cuptiActivityEnable) enable_ =
-      library_.find<decltype(cuptiActivityEnable)>("cuptiActivityEnable");
-  decltype(&cuptiActivityDisable) disable_ =
-      library_.find<decltype(cuptiActivityDisable)>("cuptiActivityDisable");
-  decltype(&cuptiActivityFlushAll) flush_ =
-      library_.find<decltype(cuptiActivityFlushAll)>("cuptiActivityFlushAll");
-  decltype(&cuptiActivityGetNextRecord) next_ =
-      library_.find<decltype(cuptiActivityGetNextRecord)>("cuptiActivityGetNextRecord");
-  bool usable_ = false;
-  std::mutex lock_;
-  std::vector<kernel_run> runs_;
-};
+/// How much longer serial tracing reads the batch's empty kernels.
+double floor_difference_ns(const work_list& batch, const pieces& concurrent, const pieces& serial) {
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (batch[i]->launch) continue;
+    differences.push_back(backend::first_to_last_ns(serial[i]) -
+                          backend::first_to_last_ns(concurrent[i]));
+  }
+  return base::trimmed_mean(differences);
+}
+
+/// Host functions, prefetches and waits leave no record. They show as time between two events that
+/// neither the records nor the host's call account for.
+std::optional<work_shape> survey_once(const backend::timed_work& work,
+                                      const backend::timing_conditions& conditions) {
+  constexpr double usual_excess_ns = 10'000;  // of events over records
+  const stream_view on = conditions.on;
+  double host_ns = 0;
+  const std::optional<backend::activities> records = record_activities(tracing::concurrent, [&] {
+    prepare(work, conditions);
+    const base::stopwatch watch;
+    hold_other_streams(on, pooled_event(0));
+    perform(work, on);
+    join_other_streams(on, pooled_event(1));
+    host_ns = watch.seconds() * 1e9;
+    end_piece(on);
+    synchronize();
+  });
+  const pieces found = backend::split_into_pieces(records.value_or(backend::activities{}));
+  if (found.size() != 1) return std::nullopt;
+  if (found.front().empty()) return work_shape::opaque;
+  const double unexplained_ns = elapsed_ns(pooled_event(0), pooled_event(1)) -
+                                backend::first_to_last_ns(found.front()) - host_ns;
+  return unexplained_ns > usual_excess_ns ? work_shape::opaque : backend::shape_of(found.front());
+}
 
 }  // namespace
 
-std::optional<std::vector<double>> time_with_cupti(const work_list& batch,
-                                                   const backend::timing_conditions& conditions) {
-  if (!cupti::instance().start()) return std::nullopt;
-  try {
-    for (const backend::timed_work* work : batch) {
-      prepare(*work, conditions);
-      perform(*work, conditions.on);
-    }
-    synchronize();
-  } catch (...) {
-    cupti::instance().stop();
-    throw;
+work_shape survey_with_cupti(const backend::timed_work& work,
+                             const backend::timing_conditions& conditions) {
+  // The first traced launch of a kernel is slow, and could hide such time or feign it.
+  survey_once(work, conditions);
+  return survey_once(work, conditions).value_or(work_shape::opaque);
+}
+
+std::optional<timings> time_with_cupti(const work_list& batch,
+                                       const backend::timing_conditions& conditions) {
+  const work_shape shape = batch.front()->shape;
+  const bool alone = shape == work_shape::kernel || shape == work_shape::one_launch;
+  const std::optional<pieces> first =
+      trace(alone ? tracing::serial : tracing::concurrent, batch, conditions);
+  if (!first) return std::nullopt;
+  timings found;
+  for (const backend::activities& piece : *first) {
+    found.push_back({backend::first_to_last_ns(piece), alone ? "cupti" : "cupti concurrent",
+                     backend::scatter_ns(piece)});
   }
-  // A timed kernel is the one after a prelude; any others belong to the untimed preparation.
-  const std::vector<kernel_run> runs = cupti::instance().stop();
-  std::vector<double> nanoseconds;
-  for (std::size_t i = 1; i < runs.size(); ++i) {
-    if (runs[i - 1].prelude && !runs[i].prelude && runs[i].end > runs[i].start) {
-      nanoseconds.push_back(static_cast<double>(runs[i].end - runs[i].start));
-    }
+  if (shape != work_shape::heavy_chain) return found;
+
+  const std::optional<pieces> serial = trace(tracing::serial, batch, conditions);
+  if (!serial) return std::nullopt;
+  const double difference_ns = floor_difference_ns(batch, *first, *serial);
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    found[i].nanoseconds = backend::chain_ns((*first)[i], (*serial)[i], difference_ns);
   }
-  if (nanoseconds.size() != batch.size()) return std::nullopt;
-  return nanoseconds;
+  return found;
 }
 
 }  // namespace cuvette::detail::cuda
-
-#else
-
-std::optional<std::vector<double>> cuvette::detail::cuda::time_with_cupti(
-    const work_list& /*batch*/, const backend::timing_conditions& /*conditions*/) {
-  return std::nullopt;  // this toolkit has no CUPTI
-}
-
-#endif

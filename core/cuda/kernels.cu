@@ -25,6 +25,8 @@ __global__ void cuvette_timing_prelude(span<uint4> zeros, long long cycles) {
   }
 }
 
+__global__ void cuvette_timing_epilogue() {}
+
 __global__ void empty_kernel() {}
 
 __global__ void fill_kernel(span<unsigned char> bytes, std::uint64_t pattern) {
@@ -50,7 +52,7 @@ __global__ void checksum_kernel(span<const unsigned char> bytes, unsigned long l
 }  // namespace
 
 void cuda::launch_prelude(bool cold, stream_view on) {
-  constexpr long long cycles = 40'000;  // about 20 µs: several launches' worth of host time
+  constexpr long long cycles = 80'000;  // about 40 µs: several launches' worth of host time
   if (cold) {
     static buffer<uint4> zeros(device().l2_bytes * 5 / 2 / sizeof(uint4) + 1);
     launch(cuvette_timing_prelude, filling_the_device(), on, zeros, cycles);
@@ -58,6 +60,8 @@ void cuda::launch_prelude(bool cold, stream_view on) {
     launch(cuvette_timing_prelude, {}, on, span<uint4>(), cycles);
   }
 }
+
+void cuda::launch_epilogue(stream_view on) { launch(cuvette_timing_epilogue, {}, on); }
 
 void cuda::launch_empty_kernel(stream_view on) { launch(empty_kernel, {}, on); }
 

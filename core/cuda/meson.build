@@ -19,6 +19,7 @@ cuda_kernels = custom_target(
 )
 cuda_library = static_library(
   'cuvette-cuda',
+  'cupti.cpp',
   'cupti_timer.cpp',
   'device.cpp',
   'event_timer.cpp',
@@ -27,6 +28,7 @@ cuda_library = static_library(
   'memory.cpp',
   'profiler.cpp',
   'status.cpp',
+  'streams.cpp',
   'texture.cpp',
   'timers.cpp',
   cuda_kernels,

@@ -1,5 +1,7 @@
 #include "cuda/timers.hpp"
 
+#include <map>
+
 #include "base/process.hpp"
 #include "base/stopwatch.hpp"
 #include "cuda/kernels.hpp"
@@ -20,32 +22,37 @@ bool lines_can_persist() {
 
 class gpu_timer final : public backend::timer {
  public:
+  backend::work_shape survey(const backend::timed_work& work,
+                             const backend::timing_conditions& conditions) override {
+    return cupti_works_ ? cuda::survey_with_cupti(work, conditions) : backend::work_shape::opaque;
+  }
+
   backend::timed_batch time(const std::vector<backend::timed_work>& batch,
                             const backend::timing_conditions& conditions) override {
     const base::stopwatch watch;
-    std::vector<backend::timing> timings(batch.size());
-    for (const bool single_kernel : {true, false}) {
-      cuda::work_list part;
-      for (const backend::timed_work& work : batch) {
-        if (work.single_kernel == single_kernel) part.push_back(&work);
+    std::map<backend::work_shape, cuda::work_list> parts;
+    for (const backend::timed_work& work : batch) parts[work.shape].push_back(&work);
+    cuda::timings timings(batch.size());
+    for (const auto& [shape, part] : parts) {
+      std::optional<cuda::timings> found;
+      if (cupti_works_ && shape != backend::work_shape::opaque) {
+        found = cuda::time_with_cupti(part, conditions);
+        cupti_works_ = found.has_value();
       }
-      if (part.empty()) continue;
-      std::optional<std::vector<double>> times;
-      if (single_kernel && cupti_works_) {
-        times = cuda::time_with_cupti(part, conditions);
-        cupti_works_ = times.has_value();
-      }
-      const char* method = times ? "cupti" : cuda::event_method(single_kernel);
-      if (!times) times = cuda::time_with_events(part, conditions);
-      for (std::size_t i = 0; i < part.size(); ++i) {
-        timings[part[i] - batch.data()] = {(*times)[i], method};
-      }
+      if (!found) found = cuda::time_with_events(part, conditions);
+      for (std::size_t i = 0; i < part.size(); ++i) timings[part[i] - batch.data()] = (*found)[i];
     }
     return {std::move(timings), watch.seconds()};
   }
 
-  std::vector<std::string> disturbances() const override {
-    std::vector<std::string> found = cuda::disturbances(uuid_);
+  std::optional<double> clock_ghz() const override { return card_.clock_ghz(); }
+
+  std::optional<double> watts_during(function_ref<void()> load) const override {
+    return card_.watts_during(load);
+  }
+
+  std::vector<std::string> disturbances(bool expects_power_limit) const override {
+    std::vector<std::string> found = card_.disturbances(expects_power_limit);
     if (wants_cupti_ && !cupti_works_) {
       found.emplace_back(
           "CUPTI is missing or taken, so events time the kernels, to about 1 µs; install it, or "
@@ -55,7 +62,7 @@ class gpu_timer final : public backend::timer {
   }
 
  private:
-  std::string uuid_ = backend::identify().device.uuid;
+  cuda::managed_card card_{backend::identify().device.uuid};
   bool wants_cupti_ = base::environment("CUVETTE_TIMER") != "events" &&
                       backend::current_target() == backend::target::gpu;
   bool cupti_works_ = wants_cupti_;
@@ -66,10 +73,10 @@ class gpu_timer final : public backend::timer {
 void cuda::prepare(const backend::timed_work& work, const backend::timing_conditions& conditions) {
   const auto [cold, on] = conditions;
   if (work.before) work.before();
-  const bool demote_lines = cold && lines_can_persist();
-  // With launches queued ahead, the time that a host variant spends on the host would be hidden.
-  if (demote_lines || !work.single_kernel) synchronize();
-  if (demote_lines) check(cudaCtxResetPersistingL2Cache());
+  // Nothing is queued ahead. Launches that wait in the queue start up to 1 µs later than others,
+  // by an amount that depends on the queue's length.
+  synchronize();
+  if (cold && lines_can_persist()) check(cudaCtxResetPersistingL2Cache());
   launch_prelude(cold, on);
 }
 

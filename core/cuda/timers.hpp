@@ -6,19 +6,21 @@
 
 namespace cuvette::detail::cuda {
 
+/// At least one piece, and all of one shape.
 using work_list = std::vector<const backend::timed_work*>;
+using timings = std::vector<backend::timing>;
 
-/// Times single kernels by the start and end that CUPTI records for them. Gives nothing if CUPTI
-/// is missing, is taken by a profiler, or dropped a record.
-std::optional<std::vector<double>> time_with_cupti(const work_list& batch,
-                                                   const backend::timing_conditions& conditions);
+/// Runs a host variant twice. Without CUPTI it is `opaque`.
+backend::work_shape survey_with_cupti(const backend::timed_work& work,
+                                      const backend::timing_conditions& conditions);
+
+/// Times work from the first to the last of CUPTI's records. Gives nothing if CUPTI is missing, is
+/// taken by a profiler, or dropped a record. A batch of heavy chains needs an empty kernel too.
+std::optional<timings> time_with_cupti(const work_list& batch,
+                                       const backend::timing_conditions& conditions);
 
 /// Times any work between two events.
-std::vector<double> time_with_events(const work_list& batch,
-                                     const backend::timing_conditions& conditions);
-
-/// What a record calls that way of timing such work.
-const char* event_method(bool single_kernel);
+timings time_with_events(const work_list& batch, const backend::timing_conditions& conditions);
 
 /// Queues what comes before the timed part of `work`, ending with the prelude kernel.
 void prepare(const backend::timed_work& work, const backend::timing_conditions& conditions);

@@ -1,5 +1,6 @@
 device_library = static_library(
   'cuvette-device',
+  'activities.cpp',
   'buffer.cpp',
   'cells.cpp',
   'device.cpp',

@@ -1,17 +1,29 @@
 #pragma once
 
+#include <cuvette/detail/function_ref.hpp>
 #include <cuvette/stream.hpp>
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace cuvette::detail::backend {
 
+/// What a piece of work does on the device, which decides how it can be timed.
+enum class work_shape : std::uint8_t {
+  kernel,       ///< one that Cuvette launches itself; the rest are host variants
+  one_launch,   ///< of a kernel
+  several,      ///< kernels, copies or graphs, on any streams
+  heavy_chain,  ///< the same one after another, with kernels of many blocks among them
+  opaque        ///< the device's records miss a part of it, or would distort it
+};
+
 struct timed_work {
   std::function<void()> before;  ///< untimed
   std::function<void()> launch;  ///< if empty, an empty kernel, which shows the timer's floor
-  bool single_kernel = true;     ///< else it may do anything, on any stream
+  work_shape shape = work_shape::kernel;
 };
 
 struct timing_conditions {
@@ -22,6 +34,7 @@ struct timing_conditions {
 struct timing {
   double nanoseconds = 0;   ///< floor included
   const char* method = "";  ///< "cupti", "events", …: another takes over when one fails
+  double scatter_ns = 0;    ///< by how much the same work may differ in another process, at 95 %
 };
 
 struct timed_batch {
@@ -36,11 +49,26 @@ class timer {
   timer& operator=(const timer&) = delete;
   virtual ~timer() = default;
 
+  /// Finds the shape of a host variant's work, and may run it for that.
+  virtual work_shape survey(const timed_work& work, const timing_conditions& /*conditions*/) {
+    return work.shape;
+  }
+
+  /// It runs a `heavy_chain` twice for each timing, and all other work once.
   virtual timed_batch time(const std::vector<timed_work>& batch,
                            const timing_conditions& conditions) = 0;
 
+  /// Of the multiprocessors, at this moment.
+  virtual std::optional<double> clock_ghz() const { return std::nullopt; }
+
+  /// Runs `load`, and gives the card's mean power meanwhile. That takes some tenths of a second.
+  virtual std::optional<double> watts_during(function_ref<void()> load) const {
+    load();
+    return std::nullopt;
+  }
+
   /// What spoils its measurements at this moment, each with advice.
-  virtual std::vector<std::string> disturbances() const { return {}; }
+  virtual std::vector<std::string> disturbances(bool /*expects_power_limit*/) const { return {}; }
 };
 
 }  // namespace cuvette::detail::backend

@@ -8,6 +8,7 @@ engine_library = static_library(
   'lazy_data.cpp',
   'measure/measure.cpp',
   'measure/sampler.cpp',
+  'measure/sustained.cpp',
   'problem.cpp',
   'serve.cpp',
   'tracing.cpp',

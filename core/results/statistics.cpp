@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "base/trimmed_mean.hpp"
 
 namespace cuvette::detail::results {
 namespace {
@@ -11,67 +15,82 @@ constexpr double verdict_confidence = 0.99;
 // Stands in for a time of zero in a ratio, so that the ratio stays finite.
 constexpr double shortest_ns = 1e-3;
 
-/// The largest k for which P(fewer than k of n fair coins show heads) is at most `tail`.
-std::size_t samples_in_tail(std::size_t count, double tail) {
-  const auto n = static_cast<double>(count);
-  double log_probability = -n * std::log(2.0);  // 2^-n itself underflows for large n
-  double below = 0;
-  for (std::size_t k = 0; k < count; ++k) {
-    below += std::exp(log_probability);
-    if (below > tail) return k;
-    log_probability += std::log((n - static_cast<double>(k)) / static_cast<double>(k + 1));
-  }
-  return 0;
+/// From three degrees of freedom up. It is a little too large: by 8 % there, and 2 % at five.
+double student_quantile(double tail, double freedom) {
+  const double z = normal_quantile(tail);
+  return std::sqrt(freedom * std::expm1(z * z / (freedom - 0.5)));
 }
 
-speedup judge(const interval& ratio, double threshold) {
-  if (ratio.low > 1 && ratio.median > 1 + threshold) return {ratio, verdict::faster};
-  if (ratio.high < 1 && ratio.median < 1 / (1 + threshold)) return {ratio, verdict::slower};
+speedup judge(const interval& ratio) {
+  if (ratio.low > 1 && ratio.median > 1 + least_difference) return {ratio, verdict::faster};
+  if (ratio.high < 1 && ratio.median < 1 / (1 + least_difference)) return {ratio, verdict::slower};
   return {ratio, verdict::cannot_tell};
 }
 
 }  // namespace
 
-double median(std::vector<double> samples) { return median_interval(std::move(samples)).median; }
+double normal_quantile(double tail) {
+  double low = 0;
+  double high = 10;
+  while (high - low > 1e-6) {
+    const double middle = (low + high) / 2;
+    (std::erfc(middle / std::numbers::sqrt2) / 2 > tail ? low : high) = middle;
+  }
+  return high;
+}
 
-interval median_interval(std::vector<double> samples, double confidence) {
+double median(std::vector<double> samples) {
   std::ranges::sort(samples);
-  const std::size_t count = samples.size();
-  const std::size_t rank = std::max<std::size_t>(samples_in_tail(count, (1 - confidence) / 2), 1);
-  return {.median = (samples.at((count - 1) / 2) + samples[count / 2]) / 2,
-          .low = samples[rank - 1],
-          .high = samples[count - rank]};
+  return (samples.at((samples.size() - 1) / 2) + samples[samples.size() / 2]) / 2;
 }
 
-bool enough_samples(std::size_t count, double confidence) {
-  return samples_in_tail(count, (1 - confidence) / 2) > 0;
+// Yuen's interval: the samples that were left out count as the nearest that was not.
+interval typical_value(std::vector<double> samples, double confidence) {
+  const double middle = base::trimmed_mean(samples);
+  std::ranges::sort(samples);
+  if (std::ssize(samples) < samples_for_a_verdict) return {middle, samples.front(), samples.back()};
+  const std::size_t cut = base::trimmed_count(samples.size());
+  const auto kept = static_cast<double>(samples.size() - 2 * cut);
+  const double least = samples[cut];
+  const double most = samples[samples.size() - 1 - cut];
+  for (double& each : samples) each = std::clamp(each, least, most);
+  const double mean =
+      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  double squares = 0;
+  for (const double each : samples) squares += (each - mean) * (each - mean);
+  const double half =
+      student_quantile((1 - confidence) / 2, kept - 1) * std::sqrt(squares / (kept * (kept - 1)));
+  return {middle, middle - half, middle + half};
 }
 
-interval subtract(const interval& gross, const interval& floor) {
+double timer_bias_ns(const std::string& first, const std::string& second) {
+  if (first == second) return 0;
+  return first.starts_with("cupti") && second.starts_with("cupti") ? 150 : 1000;
+}
+
+interval subtract(const interval& gross, const interval& floor, double further_ns) {
   const double net = gross.median - floor.median;
-  const double down = std::hypot(gross.median - gross.low, floor.high - floor.median);
-  const double up = std::hypot(gross.high - gross.median, floor.median - floor.low);
-  return {std::max(net, 0.0), std::max(net - down, 0.0), std::max(net + up, 0.0)};
+  const double half = std::hypot(half_width(gross), half_width(floor), further_ns);
+  return {std::max(net, 0.0), std::max(net - half, 0.0), std::max(net + half, 0.0)};
 }
 
 speedup paired_speedup(const std::vector<double>& baseline, const std::vector<double>& candidate,
                        double bias) {
-  std::vector<double> ratios(std::min(baseline.size(), candidate.size()));
-  for (std::size_t i = 0; i < ratios.size(); ++i) {
-    ratios[i] = std::max(baseline[i], shortest_ns) / std::max(candidate[i], shortest_ns);
+  std::vector<double> logarithms(std::min(baseline.size(), candidate.size()));
+  for (std::size_t i = 0; i < logarithms.size(); ++i) {
+    logarithms[i] =
+        std::log(std::max(baseline[i], shortest_ns) / std::max(candidate[i], shortest_ns));
   }
-  interval ratio = median_interval(ratios, verdict_confidence);
-  ratio.low /= 1 + bias;
-  ratio.high *= 1 + bias;
-  if (!enough_samples(ratios.size(), verdict_confidence)) return {ratio, verdict::cannot_tell};
-  return judge(ratio, least_difference);
+  const auto [middle, low, high] = typical_value(logarithms, verdict_confidence);
+  const interval ratio{std::exp(middle), std::exp(low) / (1 + bias), std::exp(high) * (1 + bias)};
+  if (std::ssize(logarithms) < samples_for_a_verdict) return {ratio, verdict::cannot_tell};
+  return judge(ratio);
 }
 
-speedup unpaired_speedup(const interval& baseline, const interval& candidate, double threshold) {
+speedup unpaired_speedup(const interval& baseline, const interval& candidate) {
   return judge({.median = baseline.median / candidate.median,
                 .low = baseline.low / std::max(candidate.high, shortest_ns),
-                .high = baseline.high / std::max(candidate.low, shortest_ns)},
-               threshold);
+                .high = baseline.high / std::max(candidate.low, shortest_ns)});
 }
 
 }  // namespace cuvette::detail::results

@@ -44,10 +44,26 @@ class Measuring(Test):
             for case in run.cases:
                 if case["variant"] != "empty":
                     self.assertGreater(case["time_ns"]["median"], 0.95 * least_ns, case)
-            timers = {case["measurement"]["timer"] for case in run.cases}
-            self.assertEqual(
-                timers, {timer or "events", "events" if timer == "events" else "cupti"}
-            )
+            timers = {case["variant"]: case["measurement"]["timer"] for case in run.cases}
+            self.assertEqual(timers["calling_back"], timer or "events")
+            by_records = {"synchronizing": "cupti", "meeting_halfway": "cupti concurrent"}
+            for variant, name in by_records.items():
+                self.assertEqual(timers[variant], "events" if timer == "events" else name)
+
+    def test_a_host_that_is_slower_than_its_device_work_is_named(self):
+        cases = self.measure("spin/baseline", "spin/slow_host", suite="benchmarks").by_variant()
+        slow = cases["slow_host"]
+        self.assertGreater(slow["measurement"]["host_ns"], slow["time_ns"]["median"])
+        self.assertRegex(" ".join(slow["warnings"]), "the host's call takes longer")
+        self.assertNotIn("host_ns", cases["baseline"]["measurement"])
+
+    def test_sustained_records_the_clock_and_the_energy(self):
+        run = self.measure("copy/baseline", "-a", "n=2^26", "--sustained", "--no-predict")
+        self.assertEqual(run.context["timing"], "sustained")
+        method = run.cases[0]["measurement"]
+        self.assertTrue(0.1 < method["clock_ghz"] < 5, method)
+        self.assertTrue(10 < 1e9 * method["joules"] / run.cases[0]["time_ns"]["median"] < 2000)
+        self.assertRegex(run.out, "GHz.*energy")
 
     def test_devices(self):
         run = self.measure("copy", "-a", "n=1,2,3", "--devices", "all")

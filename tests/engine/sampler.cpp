@@ -20,8 +20,10 @@ class made_up_timer final : public backend::timer {
     std::vector<backend::timed_work> work;
     work.reserve(nanoseconds_.size());
     for (const double time : nanoseconds_) work.push_back({{}, [this, time] { latest_ = time; }});
-    return {
-        work, *this, {.precision = 0.001, .budget_seconds = budget_seconds}, [](const auto&) {}};
+    return {work,
+            *this,
+            {.precision = 0.001, .budget_seconds = budget_seconds, .scatter = between_processes},
+            [](const auto&) {}};
   }
 
   backend::timed_batch time(const std::vector<backend::timed_work>& batch,
@@ -40,6 +42,7 @@ class made_up_timer final : public backend::timer {
 
   double noise = 0;  // a share, up or down
   double drift = 0;  // a share more with each launch
+  double between_processes = 0;
   double floor = floor_ns;
   const char* method = "first";
 
@@ -60,6 +63,15 @@ TEST_CASE("a steady time is known after the least samples, net of the floor") {
   CHECK(method.samples == 20);
   CHECK(method.floor_ns == floor_ns);
   CHECK(method.stopped_by == "precision");
+}
+
+TEST_CASE("an interval allows for another process, which more samples do not narrow") {
+  made_up_timer timer({100'000});
+  timer.between_processes = 0.005;
+  sampler samples = timer.sampling();
+  samples.sample_until_known({0}, {std::nullopt});
+  CHECK(samples.time(0).high == doctest::Approx(100'500));
+  CHECK(samples.method(0).stopped_by == "precision");
 }
 
 TEST_CASE("a noisy time is sampled until its budget is spent") {

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/hash.hpp"
@@ -23,16 +24,28 @@ std::vector<double> noisy(std::uint64_t key, double typical, std::size_t count) 
 
 }  // namespace
 
-TEST_CASE("the median's interval holds the true median at least 95 times in 100") {
+TEST_CASE("the interval holds the true typical value about 95 times in 100") {
+  const double truth = typical_value(noisy(12345, 100, 200'000)).median;
   for (const std::size_t count : {6, 20, 200}) {
     int held = 0;
     for (int trial = 0; trial < 1000; ++trial) {
-      const interval found = median_interval(noisy(trial, 100, count));
-      held += found.low <= 100 && found.high >= 100 ? 1 : 0;
+      const interval found = typical_value(noisy(trial, 100, count));
+      held += found.low <= truth && found.high >= truth ? 1 : 0;
     }
     CHECK(held >= 940);
     CHECK(held <= 985);
   }
+}
+
+TEST_CASE("the typical value does not hop between two common ones, nor follow an outlier") {
+  const auto mixed = [](int slow) {
+    std::vector<double> samples(100, 2000);
+    std::fill_n(samples.begin(), slow, 2160);
+    samples.front() = 1e6;
+    return typical_value(samples).median;
+  };
+  CHECK(mixed(50) == 2080);
+  CHECK(mixed(52) - mixed(48) < 12);
 }
 
 TEST_CASE("a verdict needs confidence, and more than 0.3 %") {
@@ -64,7 +77,7 @@ TEST_CASE("pairing cancels drift") {
     baseline[i] = candidate[i] * 1.01;
   }
   CHECK(paired_speedup(baseline, candidate).outcome == verdict::faster);
-  CHECK(unpaired_speedup(median_interval(baseline), median_interval(candidate)).outcome ==
+  CHECK(unpaired_speedup(typical_value(baseline), typical_value(candidate)).outcome ==
         verdict::cannot_tell);
 }
 

@@ -1,8 +1,11 @@
 #include "engine/measure/sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 #include <utility>
 
+#include "base/trimmed_mean.hpp"
 #include "results/statistics.hpp"
 
 namespace cuvette::detail::engine {
@@ -10,15 +13,12 @@ namespace {
 
 // Enough for a verdict at 99 % that a few outliers cannot block.
 constexpr std::size_t usual_least_samples = 20;
-// The fewest that bound a median at 99 %; a case that has taken `long_seconds` stops there.
+// A case that has taken `long_seconds` stops here.
 constexpr std::size_t least_samples = 8;
 constexpr double long_seconds = 1;
 
 // The timers tick in steps of 32 ns, so a tighter interval is not to be had.
 constexpr double resolution_ns = 32;
-
-// By how much net times from two kinds of timer can disagree.
-constexpr double timer_bias_ns = 500;
 
 constexpr std::size_t floor_slot = SIZE_MAX;
 
@@ -34,25 +34,28 @@ sampler::sampler(std::vector<backend::timed_work> work, backend::timer& timer,
       shuffler_(rules.seed) {}
 
 void sampler::sample(const index_list& active, std::size_t rounds) {
-  std::vector<std::pair<std::size_t, bool>> round;
-  for (const std::size_t index : active) round.emplace_back(index, work_[index].single_kernel);
-  for (const bool kind : {true, false}) {
-    if (std::ranges::any_of(round, [&](const auto& slot) { return slot.second == kind; })) {
-      round.emplace_back(floor_slot, kind);
-    }
+  std::vector<std::pair<std::size_t, backend::work_shape>> round;
+  std::set<backend::work_shape> shapes;
+  for (const std::size_t index : active) {
+    const backend::work_shape shape = work_[index].shape;
+    round.emplace_back(index, shape);
+    if (shapes.insert(shape).second) round.emplace_back(floor_slot, shape);
   }
   index_list owners;
   std::vector<backend::timed_work> batch;
   for (std::size_t i = 0; i < rounds; ++i) {
     std::ranges::shuffle(round, shuffler_);
-    for (const auto& [index, kind] : round) {
+    for (const auto& [index, shape] : round) {
       owners.push_back(index);
-      batch.push_back(index != floor_slot ? work_[index] : backend::timed_work{{}, {}, kind});
+      batch.push_back(index != floor_slot ? work_[index] : backend::timed_work{{}, {}, shape});
     }
   }
 
   announce_(active);
   const auto [timings, seconds] = timer_.time(batch, rules_.conditions);
+  if (const std::optional<double> clock = timer_.clock_ghz()) {
+    for (const std::size_t index : active) series_[index].clocks_ghz.push_back(*clock);
+  }
 
   // Each piece is charged its own time, and an equal share of flushes, floors and waiting.
   double inside = 0;
@@ -62,13 +65,14 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const std::string timer = timings[i].method;
     if (owners[i] == floor_slot) {
-      floors_[{timer, batch[i].single_kernel}].push_back(timings[i].nanoseconds);
+      floors_[{timer, batch[i].shape}].push_back(timings[i].nanoseconds);
       continue;
     }
     series& each = series_[owners[i]];
     // When a timer fails, another takes over, with a floor of its own.
     if (std::exchange(each.timer, timer) != timer) each.gross.clear();
     each.gross.push_back(timings[i].nanoseconds);
+    each.scatter_ns = timings[i].scatter_ns;
     each.seconds_per_sample = timings[i].nanoseconds * 1e-9 + overhead;
     each.seconds += each.seconds_per_sample;
   }
@@ -76,6 +80,7 @@ void sampler::sample(const index_list& active, std::size_t rounds) {
 
 void sampler::forget(std::size_t index) {
   series_[index].gross.clear();
+  series_[index].clocks_ghz.clear();
   series_[index].seconds = 0;
   series_[index].stopped_by.clear();
 }
@@ -107,8 +112,8 @@ const char* sampler::reason_to_stop(std::size_t index) const {
   if (each.gross.size() < (each.seconds > long_seconds ? least_samples : usual_least_samples)) {
     return nullptr;
   }
-  const results::interval net = time(index);
-  if ((net.high - net.low) / 2 <= std::max(rules_.precision * net.median, resolution_ns)) {
+  const results::interval net = sampled_time(index);
+  if (results::half_width(net) <= std::max(rules_.precision * net.median, resolution_ns)) {
     return "precision";
   }
   return each.seconds >= rules_.budget_seconds ? "budget" : nullptr;
@@ -149,14 +154,14 @@ sampler::index_list sampler::race(index_list active) {
     if (active.size() <= finalists) break;
     sample(active, each.rounds);
     std::vector<double> medians(work_.size());
-    for (const std::size_t index : active) medians[index] = time(index).median;
+    for (const std::size_t index : active) medians[index] = sampled_time(index).median;
     std::ranges::stable_sort(active, {}, [&](std::size_t index) { return medians[index]; });
     const double cutoff = medians[active.front()] * (1 + each.lead) + 4 * resolution_ns;
     const index_list leaders(active.begin(), active.begin() + finalists);
     for (const std::size_t index : active)
       series_[index].stopped_by = results::measurement::dropped;
     std::erase_if(active, [&](std::size_t index) {
-      return time(index).low > cutoff && std::ranges::find(leaders, index) == leaders.end();
+      return sampled_time(index).low > cutoff && std::ranges::find(leaders, index) == leaders.end();
     });
   }
   active.resize(std::min(active.size(), finalists));
@@ -164,23 +169,31 @@ sampler::index_list sampler::race(index_list active) {
 }
 
 const std::vector<double>& sampler::floor_samples(std::size_t index) const {
-  return floors_.at({series_[index].timer, work_[index].single_kernel});
+  return floors_.at({series_[index].timer, work_[index].shape});
+}
+
+results::interval sampler::sampled_time(std::size_t index, double further_ns) const {
+  return results::subtract(results::typical_value(series_[index].gross),
+                           results::typical_value(floor_samples(index)), further_ns);
 }
 
 results::interval sampler::time(std::size_t index) const {
-  return results::subtract(results::median_interval(series_[index].gross),
-                           results::median_interval(floor_samples(index)));
+  return sampled_time(
+      index, std::hypot(series_[index].scatter_ns, rules_.scatter * sampled_time(index).median));
 }
 
 results::measurement sampler::method(std::size_t index) const {
   const series& each = series_[index];
-  const results::interval net = time(index);
+  const results::interval net = sampled_time(index);
   return {.timer = each.timer,
-          .floor_ns = results::median(floor_samples(index)),
+          .floor_ns = base::trimmed_mean(floor_samples(index)),
           .samples = static_cast<std::int64_t>(each.gross.size()),
           .stopped_by = each.stopped_by,
           .seconds = each.seconds,
-          .below_floor = !rules_.emulated && (net.low <= 0 || net.median < 3 * resolution_ns)};
+          .below_floor = !rules_.emulated && (net.low <= 0 || net.median < 3 * resolution_ns),
+          .clock_ghz = each.clocks_ghz.empty()
+                           ? std::nullopt
+                           : std::optional(base::trimmed_mean(each.clocks_ghz))};
 }
 
 std::optional<results::speedup> sampler::speedup_over(std::size_t baseline,
@@ -193,7 +206,10 @@ std::optional<results::speedup> sampler::speedup_over(std::size_t baseline,
     for (double& sample : samples) sample -= floor;
     return samples;
   };
-  const double bias_ns = theirs.timer != ours.timer ? timer_bias_ns : resolution_ns;
+  // Both have the same buffers in the same process, so `rules_.scatter` cancels.
+  const double bias_ns =
+      results::timer_bias_ns(theirs.timer, ours.timer) +
+      std::max({series_[baseline].scatter_ns, series_[index].scatter_ns, resolution_ns});
   return results::paired_speedup(net_samples(baseline, theirs.floor_ns),
                                  net_samples(index, ours.floor_ns), bias_ns / time(index).median);
 }

@@ -3,7 +3,9 @@
 
 #include <cuvette/experiment.cuh>
 
+#include <chrono>
 #include <stdexcept>
+#include <thread>
 
 __device__ void wait_for(long long cycles) {
   const long long start = clock64();
@@ -13,6 +15,17 @@ __device__ void wait_for(long long cycles) {
 
 template <int Copy>
 __global__ void waiting(long long cycles) {
+  wait_for(cycles);
+}
+
+// Each of two kernels raises its flag and waits for the other's, so they must run at once.
+__device__ volatile unsigned meetings[2];
+
+__global__ void meeting(int side, long long cycles) {
+  const unsigned count = meetings[side] + 1;
+  meetings[side] = count;
+  while (meetings[1 - side] < count) {
+  }
   wait_for(cycles);
 }
 
@@ -66,5 +79,40 @@ struct spin : cuvette::experiment<spin> {
 #endif
   };
 
-  using variants = cuvette::variants<empty, synchronizing, allocating, loading_late, side_stream>;
+  struct meeting_halfway {
+    static constexpr bool gpu_only = true;
+#if CUVETTE_GPU
+    static void run(args a, cuvette::stream_view stream) {
+      static const cuvette::stream side;
+      cuvette::launch(meeting, {}, stream, 0, a.cycles);
+      cuvette::launch(meeting, {}, side, 1, a.cycles);
+    }
+#endif
+  };
+
+  // The wait is in a host function, which leaves no record on the device.
+  struct calling_back {
+    static constexpr bool gpu_only = true;
+#if CUVETTE_GPU
+    static void run(args a, cuvette::stream_view stream) {
+      static long long cycles = 0;
+      cycles = a.cycles;
+      cuvette::launch(waiting<0>, {}, stream, 1LL);
+      const auto sleep = [](void*) {
+        std::this_thread::sleep_for(std::chrono::nanoseconds(cycles));
+      };
+      cuvette::require_success(cudaLaunchHostFunc(stream, sleep, nullptr));
+    }
+#endif
+  };
+
+  struct slow_host {
+    static void run(args a, cuvette::stream_view stream) {
+      std::this_thread::sleep_for(std::chrono::nanoseconds(2 * a.cycles));
+      cuvette::launch(waiting<0>, {}, stream, a.cycles);
+    }
+  };
+
+  using variants = cuvette::variants<empty, synchronizing, allocating, loading_late, side_stream,
+                                     meeting_halfway, calling_back, slow_host>;
 };
