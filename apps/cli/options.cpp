@@ -156,12 +156,22 @@ option_list execution_options(sweep_options& options) {
 
 option_list timing_options(sweep_options& options) {
   cases::job_options& job = options.run.dispatch.job;
-  return grouped("Measuring",
-                 {cache_option(options),
-                  percentage_option("--precision", job.precision,
-                                    "Stop sampling once the median is known this well"),
-                  seconds_option("--budget", job.budget_seconds,
-                                 "Or once a case has been sampled this long")});
+  return grouped(
+      "Measuring",
+      {cache_option(options),
+       percentage_option("--precision", job.precision,
+                         "Stop sampling once a time is known this well"),
+       seconds_option("--budget", job.budget_seconds, "Or once a case has been sampled this long"),
+       {"--sustained", "",
+        "Time each case once the clock has settled under its load, and give its energy",
+        into(job.sustained)}});
+}
+
+option_list comparison_options(results::compare_options& options) {
+  return grouped(
+      "Comparing",
+      {percentage_option("--threshold", options.threshold, "Ignore changes up to this"),
+       {"--across-devices", "", "Allow different GPU models", into(options.across_devices)}});
 }
 
 option_list output_options(output_paths& paths) {

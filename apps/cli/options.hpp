@@ -10,6 +10,7 @@ option_list selection_options(sweep_options& options);
 option_list build_options(sweep_options& options);
 option_list execution_options(sweep_options& options);
 option_list timing_options(sweep_options& options);
+option_list comparison_options(results::compare_options& options);
 option_list output_options(output_paths& paths);
 option backend_option(sweep_options& options,
                       const char* help = "auto takes the GPU if there is one, else the CPU");

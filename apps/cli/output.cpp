@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cli/log.hpp"
+#include "report/changes.hpp"
 #include "report/exports.hpp"
 #include "report/summary.hpp"
 #include "results/doubts.hpp"
@@ -62,15 +63,30 @@ bool print_in_colour(bool aside) {
   return report::wants_colour(aside ? STDERR_FILENO : STDOUT_FILENO);
 }
 
-void publish(const results::run& all, const report::table& body, const output_paths& paths) {
-  const bool aside = paths.uses_standard_output();
-  print(report::to_text(all, body, print_in_colour(aside)), aside);
-  for (const std::string& doubt : results::doubts(all)) log::warning(doubt);
+void show(const results::run_comparison& comparison, bool aside) {
+  print(report::to_text(comparison, print_in_colour(aside)), aside);
+  for (const std::string& doubt : comparison.warnings) log::warning(doubt);
+}
+
+void publish(const results::run& all, const report::table& body, const output_paths& paths,
+             const std::optional<results::run_comparison>& comparison) {
   if (!paths.csv.empty()) base::write_file(paths.csv, report::to_csv(all));
-  if (!paths.markdown.empty()) base::write_file(paths.markdown, report::to_markdown(all, body));
+  if (!paths.markdown.empty()) {
+    base::write_file(paths.markdown,
+                     report::to_markdown(all, body) +
+                         (comparison ? '\n' + report::to_markdown(*comparison) : ""));
+  }
   if (!paths.benchmark_json.empty()) {
     base::write_file(paths.benchmark_json, report::to_benchmark_json(all));
   }
+  const bool aside = paths.uses_standard_output();
+  print(report::to_text(all, body, print_in_colour(aside)) + (comparison ? "\n" : ""), aside);
+  for (const std::string& doubt : results::doubts(all)) log::warning(doubt);
+  if (comparison) show(*comparison, aside);
+}
+
+int exit_status(const results::run_comparison& comparison, bool strict) {
+  return comparison.regressed() || (strict && !comparison.warnings.empty()) ? 1 : 0;
 }
 
 int exit_status(const results::run& all, bool strict) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/table.hpp"
-#include "results/record.hpp"
+#include "results/compare.hpp"
 
 namespace cuvette::detail::cli {
 
@@ -21,10 +21,17 @@ struct output_paths {
 void print(const std::string& text, bool aside = false);
 bool print_in_colour(bool aside = false);
 
-/// Prints the table and writes the files, all but the results file.
-void publish(const results::run& all, const report::table& body, const output_paths& paths);
+void show(const results::run_comparison& comparison, bool aside);
+
+/// Writes the files, all but the results file, and then prints the table. A comparison follows the
+/// table in both.
+void publish(const results::run& all, const report::table& body, const output_paths& paths,
+             const std::optional<results::run_comparison>& comparison = std::nullopt);
 
 /// 1 if a case failed or, if `strict`, there is a warning; else 0.
 int exit_status(const results::run& all, bool strict);
+
+/// The same for a regression.
+int exit_status(const results::run_comparison& comparison, bool strict);
 
 }  // namespace cuvette::detail::cli

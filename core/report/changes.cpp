@@ -13,9 +13,10 @@ namespace {
 // Beyond this many rows, unchanged cases are only counted.
 constexpr std::size_t readable_rows = 200;
 
-constexpr std::array change_names{"slower", "newly failing", "faster", "fixed", "same", "untimed"};
-constexpr std::array change_tones{tone::bad,  tone::bad,   tone::good,
-                                  tone::good, tone::faint, tone::faint};
+constexpr std::array change_names{"slower", "newly failing",   "faster", "fixed",
+                                  "same",   "too few samples", "untimed"};
+constexpr std::array change_tones{tone::bad,   tone::bad,   tone::good, tone::good,
+                                  tone::faint, tone::faint, tone::faint};
 
 std::string signed_percent(double ratio) {
   return fmt::format("{}{}", ratio >= 1 ? "+" : "", base::format_percent(ratio - 1, 1));
@@ -23,6 +24,18 @@ std::string signed_percent(double ratio) {
 
 table_cell outcome_cell(const results::case_record& record) {
   return record.time_ns ? table_cell(time_text(record)) : status_cell(record.state);
+}
+
+std::string cause(const results::case_change& pair) {
+  if (pair.kind == results::change::newly_failing) return pair.after->message;
+  if (pair.kind != results::change::slower && pair.kind != results::change::faster) return "";
+  const auto clock_of = [](const results::case_record& record) {
+    return record.measured ? record.measured->clock_ghz.value_or(0) : 0;
+  };
+  const double before = clock_of(*pair.before);
+  const double after = clock_of(*pair.after);
+  if (before <= 0 || after <= 0 || std::fabs(after / before - 1) < 0.02) return "";
+  return fmt::format("the clock went from {:.2f} to {:.2f} GHz", before, after);
 }
 
 table changes_table(const results::run_comparison& comparison) {
@@ -42,17 +55,16 @@ table changes_table(const results::run_comparison& comparison) {
                  {"cause"}}};
   for (const results::case_change& each : changes) {
     const auto kind = static_cast<std::size_t>(each.kind);
-    content.rows.push_back(
-        {each.after->id.title(),
-         outcome_cell(*each.before),
-         outcome_cell(*each.after),
-         each.ratio ? signed_percent(each.ratio->median) : "",
-         {each.ratio ? fmt::format("{} to {}", signed_percent(each.ratio->low),
-                                   signed_percent(each.ratio->high))
-                     : "",
-          tone::faint},
-         {change_names.at(kind), change_tones.at(kind)},
-         each.kind == results::change::newly_failing ? each.after->message : ""});
+    content.rows.push_back({each.after->id.title(),
+                            outcome_cell(*each.before),
+                            outcome_cell(*each.after),
+                            each.ratio ? signed_percent(each.ratio->median) : "",
+                            {each.ratio ? fmt::format("{} to {}", signed_percent(each.ratio->low),
+                                                      signed_percent(each.ratio->high))
+                                        : "",
+                             tone::faint},
+                            {change_names.at(kind), change_tones.at(kind)},
+                            cause(each)});
   }
   return content;
 }
@@ -102,8 +114,10 @@ std::string to_text(const results::run_comparison& comparison, bool coloured) {
 }
 
 std::string to_markdown(const results::run_comparison& comparison) {
+  std::string doubts;
+  for (const std::string& each : comparison.warnings) doubts += "- " + escape_markdown(each) + '\n';
   return paragraphs({changes_table(comparison).to_markdown(),
-                     unmatched_table(comparison).to_markdown(), summary(comparison)});
+                     unmatched_table(comparison).to_markdown(), doubts, summary(comparison)});
 }
 
 }  // namespace cuvette::detail::report

@@ -10,6 +10,7 @@ enum class change : std::uint8_t {
   faster,
   fixed,
   same,    ///< as far as the intervals and the threshold can tell
+  rough,   ///< a time has too few samples for a verdict
   untimed  ///< in one run or both, with no change for the worse
 };
 
@@ -18,13 +19,14 @@ struct case_change {
   const case_record* before;
   const case_record* after;
   change kind;
-  std::optional<interval> ratio;  ///< the new time over the old
+  std::optional<interval> ratio;  ///< the new time over the old, at the confidence of the verdict
 };
 
 struct run_comparison {
   std::vector<case_change> common;
   std::vector<const case_record*> removed;
   std::vector<const case_record*> added;
+  std::vector<std::string> warnings;
 
   std::size_t count(change kind) const;
 
@@ -38,6 +40,10 @@ struct compare_options {
 };
 
 /// Throws `usage_error` for runs that cannot be compared.
+void require_comparable(const run_context& before, const run_context& after,
+                        const compare_options& options);
+
+/// If nothing changed, the chance that any case is called slower is 1 %, however many there are.
 run_comparison compare(const run& before, const run& after, const compare_options& options);
 
 }  // namespace cuvette::detail::results

@@ -2,6 +2,8 @@
 
 #include <cuvette/error.hpp>
 
+#include <random>
+
 #include "results/merge.hpp"
 #include "support/errors.hpp"
 #include "support/records.hpp"
@@ -27,6 +29,60 @@ TEST_CASE("cases are matched in any order, and judged by intervals and threshold
   run unsure = gpu_run({timed("a", 1, 110)});
   unsure.cases[0].time_ns = {110, 99, 120};
   CHECK_FALSE(compare(before, unsure, {}).regressed());
+}
+
+TEST_CASE("noise is rarely a regression however many the cases, and 5 % nearly always is") {
+  std::mt19937_64 engine(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::normal_distribution<double> noise(10'000, 60);
+  const auto sweep = [&](double factor_of_first) {
+    run all = gpu_run({});
+    for (int n = 1; n <= 200; ++n) {
+      const double ns = noise(engine) * (n == 1 ? factor_of_first : 1);
+      all.cases.push_back(timed("a", n, ns));
+      all.cases.back().time_ns = {ns, ns - 1.96 * 60, ns + 1.96 * 60};
+    }
+    return all;
+  };
+  int false_alarms = 0;
+  int found = 0;
+  for (int trial = 0; trial < 100; ++trial) {
+    const run before = sweep(1);
+    false_alarms += compare(before, sweep(1), {.threshold = 0}).regressed() ? 1 : 0;
+    found += compare(before, sweep(1.05), {}).common.front().kind == change::slower ? 1 : 0;
+  }
+  CHECK(false_alarms <= 4);
+  CHECK(found >= 93);
+}
+
+TEST_CASE("a case that tuning dropped, or that has one sample, gets no verdict") {
+  const run before = gpu_run({timed("a", 1, 1000)});
+  run after = gpu_run({timed("a", 1, 9000)});
+  for (const auto& [samples, reason] : {std::pair{15, measurement::dropped}, {1, "repetitions"}}) {
+    after.cases[0].measured = {.timer = "cupti", .samples = samples, .stopped_by = reason};
+    const run_comparison found = compare(before, after, {});
+    CHECK(found.count(change::rough) == 1);
+    CHECK_FALSE(found.regressed());
+    check_mentions(found.warnings.at(0), "too few samples");
+  }
+}
+
+TEST_CASE("another way of timing is named, and what it could explain is no regression") {
+  const auto by = [](const char* timing, const char* timer, double ns) {
+    run all = gpu_run({timed("a", 1, ns)});
+    all.context.timing = timing;
+    all.cases[0].measured = {.timer = timer, .samples = 20, .stopped_by = "precision"};
+    return all;
+  };
+  const run before = by("bursts", "cupti", 2000);
+  CHECK(compare(before, before, {}).warnings.empty());
+  CHECK(compare(before, by("bursts", "cupti", 2200), {}).regressed());
+  CHECK(compare(before, by("bursts", "events", 4000), {}).regressed());
+  for (const run& after :
+       {by("bursts", "events", 2800), by("", "cupti", 2200), by("sustained", "cupti", 2000)}) {
+    const run_comparison found = compare(before, after, {});
+    CHECK_FALSE(found.regressed());
+    check_mentions(found.warnings.at(0), "timed in different ways");
+  }
 }
 
 TEST_CASE("a newly failing case is a regression, and an old failure is not") {
