@@ -113,7 +113,7 @@ int process::wait() {
 }
 
 std::optional<int> process::wait_for(double seconds) {
-  for (const stopwatch watch; !status_ && watch.seconds() < seconds; usleep(500)) {
+  for (waking_stopwatch watch; !status_ && watch.seconds() < seconds; usleep(500)) {
     siginfo_t ended{};
     if (waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid != 0) wait();
   }

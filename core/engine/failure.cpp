@@ -9,6 +9,8 @@ namespace cuvette::detail::engine {
 failure current_failure() {
   try {
     throw;
+  } catch (const bad_input_file&) {
+    throw;
   } catch (const launch_error& cause) {
     return {status::launch_error, cause.what()};
   } catch (const kernel_fault& cause) {

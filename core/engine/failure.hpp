@@ -1,17 +1,24 @@
 #pragma once
 
+#include <cuvette/error.hpp>
 #include <cuvette/status.hpp>
 
 #include <string>
 
 namespace cuvette::detail::engine {
 
+/// Data that an experiment names is missing or unfit. That is no verdict on a kernel.
+class bad_input_file : public usage_error {
+ public:
+  using usage_error::usage_error;
+};
+
 struct failure {
   status state;
   std::string message;
 };
 
-/// What the exception being handled means for a case.
+/// What the exception being handled means for a case. A `bad_input_file` is thrown on.
 failure current_failure();
 
 }  // namespace cuvette::detail::engine

@@ -40,7 +40,8 @@ void reply(const cases::message& what) {
 
 void serve_only_the_parent() {
   // Ctrl-C and Slurm signal the whole group. Dying of that would be charged to a case.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+  // So would printing into a pipe that was closed.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
     static_cast<void>(std::signal(signal, SIG_IGN));
   fcntl(cases::worker_descriptor, F_SETFD, FD_CLOEXEC);
   const rlimit no_core_files{0, 0};
@@ -150,7 +151,7 @@ int serve(const registry_entry* entries, std::size_t count, build_stamp stamp) {
     } while (parent().receive());
   } catch (const backend::no_device_error& cause) {
     fail({.cause = cause.what(), .has_no_device = true});
-  } catch (const usage_error& cause) {
+  } catch (const bad_input_file& cause) {
     fail({.cause = cause.what(), .is_usage_error = true});
   } catch (...) {
     const auto [state, cause] = current_failure();

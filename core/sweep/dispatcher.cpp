@@ -1,5 +1,7 @@
 #include "sweep/dispatcher.hpp"
 
+#include <cuvette/error.hpp>
+
 #include <poll.h>
 
 #include <algorithm>
@@ -68,6 +70,7 @@ class supervisor {
       finished_.at(ended->index) = true;
       listener_.result(std::move(ended->record));
     } else if (const auto* failure = std::get_if<cases::worker_failed>(&news)) {
+      if (failure->is_usage_error) throw usage_error(failure->cause);
       fail(failure->state, failure->cause);
     } else {
       work_.reset();
@@ -110,7 +113,7 @@ class supervisor {
   std::optional<cases::job> work_;
   std::vector<bool> finished_;
   cases::step_begun latest_;
-  base::stopwatch since_step_;
+  base::waking_stopwatch since_step_;
 };
 
 }  // namespace
@@ -142,7 +145,6 @@ void dispatch(std::span<const cases::job> jobs, std::span<worker_slot> slots,
     if (std::ranges::none_of(supervisors, &supervisor::busy)) return;
     if (poll(sockets.data(), sockets.size(), 100) < 0) continue;
     for (std::size_t i = 0; i < sockets.size(); ++i) {
-      // News comes first: the clock may have run only because this process was suspended.
       if (sockets[i].revents != 0) {
         supervisors[i].read();
       } else {

@@ -66,7 +66,7 @@ worker_process::worker_process(const worker_command& how,
 
 bool worker_process::wait_for_bytes(double seconds) {
   pollfd readable{.fd = link_.get(), .events = POLLIN, .revents = 0};
-  for (const base::stopwatch watch; watch.seconds() < seconds;) {
+  for (base::waking_stopwatch watch; watch.seconds() < seconds;) {
     throw_if_interrupted();
     if (poll(&readable, 1, 100) > 0) return link_.receive();
   }
