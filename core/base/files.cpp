@@ -45,7 +45,8 @@ void write_stream(const std::string& path, std::string_view text) {
   const bool flushed = std::fflush(stdout) == 0;
   const descriptor file(path == "-" ? dup(STDOUT_FILENO)
                                     : open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
-  if (!flushed || !file || !write_all(file.get(), text)) {
+  // A closed pipe is no error: its SIGPIPE interrupts the command, once the files are written.
+  if ((!flushed || !file || !write_all(file.get(), text)) && errno != EPIPE) {
     throw usage_error(system_failure("write", path == "-" ? "standard output" : path));
   }
 }

@@ -10,6 +10,7 @@ format_library = static_library(
 
 base_library = static_library(
   'cuvette-base',
+  'file_claim.cpp',
   'files.cpp',
   'json.cpp',
   'pages.cpp',
