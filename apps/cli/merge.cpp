@@ -1,5 +1,6 @@
 #include "results/merge.hpp"
 
+#include "base/file_claim.hpp"
 #include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
@@ -22,6 +23,7 @@ int merge_files(const merge_request& request) {
   output_paths exports = request.output;
   exports.json.clear();
   exports.prepare(request.files);
+  const base::file_claim claim(request.output.json);
   std::vector<results::named_results> parts;
   parts.reserve(request.files.size());
   for (const std::string& file : request.files)

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
 
 #include "base/text.hpp"
+#include "results/case_index.hpp"
 
 namespace cuvette::detail::results {
 namespace {
@@ -38,6 +38,71 @@ void note_missing_shards(const std::vector<named_results>& parts, merged_results
                                         base::join(missing, ", "), context.shard->count));
     }
   }
+}
+
+/// Of two records of one case, the one with the higher rank is kept.
+int rank(status state) {
+  constexpr std::array order{status::skipped,      status::unchecked, status::ok,   status::timeout,
+                             status::launch_error, status::crashed,   status::wrong};
+  return static_cast<int>(std::ranges::find(order, state) - order.begin());
+}
+
+/// Gathers cases, each once. Where verdicts differ, a failure is never hidden.
+class case_set {
+ public:
+  case_set(const std::vector<named_results>& parts, merged_results& merged) : merged_(merged) {
+    std::size_t total = 0;
+    for (const named_results& part : parts) total += part.content.cases.size();
+    merged.content.cases.reserve(total);  // the index points into it
+  }
+
+  /// Returns false if it has that case already, with the same verdict.
+  bool add(case_record record, const std::string& file) {
+    std::vector<case_record>& cases = merged_.content.cases;
+    const case_record* earlier = index_.find(record.id);
+    if (earlier == nullptr) {
+      index_.add(cases.emplace_back(std::move(record)));
+      files_.push_back(&file);
+      return true;
+    }
+    if (earlier->state == record.state) return false;
+    const std::size_t number = earlier - cases.data();
+    case_record& kept = cases[number];
+    const std::string conflict =
+        fmt::format("conflict: {} in '{}', but {} in '{}'", cuvette::to_string(kept.state),
+                    *files_[number], cuvette::to_string(record.state), file);
+    if (rank(record.state) > rank(kept.state)) {
+      kept = std::move(record);
+      files_[number] = &file;
+    }
+    kept.warnings.push_back({conflict});
+    return true;
+  }
+
+ private:
+  merged_results& merged_;
+  case_index index_;
+  std::vector<const std::string*> files_;  // where each case came from
+};
+
+/// Shards take turns at the problems; this brings back the order of a run in one piece.
+void restore_order(std::vector<case_record>& cases) {
+  // Shards of release 0.1.0 have no places, so their experiments are put in order of size.
+  const bool placed =
+      std::ranges::all_of(cases, [](const case_record& each) { return each.place.has_value(); });
+  std::map<std::string, std::size_t> experiments;
+  std::vector<std::tuple<std::size_t, double, std::size_t>> order;
+  for (const case_record& each : cases) {
+    const std::size_t experiment =
+        experiments.try_emplace(each.id.experiment, experiments.size()).first->second;
+    order.emplace_back(placed ? each.place.value_or(0) : experiment,
+                       as_number(find_axis(each.id.params, size_axis)).value_or(0), order.size());
+  }
+  std::ranges::sort(order);
+  std::vector<case_record> sorted;
+  sorted.reserve(cases.size());
+  for (const auto& entry : order) sorted.push_back(std::move(cases[std::get<2>(entry)]));
+  cases = std::move(sorted);
 }
 
 }  // namespace
@@ -71,7 +136,7 @@ merged_results merge(std::vector<named_results> parts, bool force) {
   merged.content.context.shard.reset();
   note_missing_shards(parts, merged);
 
-  std::unordered_set<case_id, case_id::hash> seen;
+  case_set gathered(parts, merged);
   for (named_results& part : parts) {
     const run_context& ours = first.content.context;
     const run_context& theirs = part.content.context;
@@ -94,25 +159,18 @@ merged_results merge(std::vector<named_results> parts, bool force) {
     for (case_record& record : part.content.cases) {
       if (!difference.empty())
         record.warnings.push_back({"merged from a run in which " + difference});
-      if (seen.insert(record.id).second) {
-        merged.content.cases.push_back(std::move(record));
-      } else {
-        ++repeats;
-      }
+      if (!gathered.add(std::move(record), part.name)) ++repeats;
     }
+    part.content.cases = std::vector<case_record>();
     if (repeats > 0) {
       merged.notes.push_back(fmt::format("left out {} of '{}' that an earlier file has too",
                                          base::counted(repeats, "case"), part.name));
     }
   }
-  // Shards take turns at the problems; this brings back the order of a run in one piece.
-  std::map<std::string, std::size_t> ranks;
-  for (const case_record& record : merged.content.cases)
-    ranks.try_emplace(record.id.experiment, ranks.size());
-  std::ranges::stable_sort(merged.content.cases, {}, [&](const case_record& record) {
-    return std::pair(ranks.at(record.id.experiment),
-                     as_number(find_axis(record.id.params, size_axis)).value_or(0));
-  });
+  const bool sharded = std::ranges::all_of(
+      parts, [](const named_results& part) { return part.content.context.shard.has_value(); });
+  if (sharded) restore_order(merged.content.cases);
+  for (case_record& record : merged.content.cases) record.place.reset();
   merged.content.complete = merged.gaps.empty();
   return merged;
 }

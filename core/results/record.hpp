@@ -97,7 +97,8 @@ struct case_record {
   std::optional<prediction_record> predicted;
   std::vector<warning> warnings;
   std::string device_uuid;
-  std::vector<launch_trace> trace;  ///< on its way to a prediction, and never stored
+  std::optional<std::int64_t> place;  ///< in a shard: among the cases of all shards, from 1
+  std::vector<launch_trace> trace;    ///< on its way to a prediction, and never stored
 
   void skip(skip_cause cause);
 

@@ -94,6 +94,7 @@ void fields(Fields& f, case_record& value) {
   f("prediction", value.predicted);
   f("warnings", value.warnings);
   f("device_uuid", value.device_uuid);
+  f("place", value.place);
 }
 
 template <class Fields>

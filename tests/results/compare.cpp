@@ -127,3 +127,15 @@ TEST_CASE("a merge reports missing shards, and mixes builds or models only by fo
                  "the device differs");
   CHECK(merge({shard(1), other}, true).content.cases.at(1).warnings.size() == 1);
 }
+
+TEST_CASE("a merge names differing verdicts, keeps the failure, and keeps the order") {
+  const named_results good{"good", gpu_run({timed("a", 9, 100), timed("a", 1, 100)})};
+  const named_results bad{"bad", gpu_run({broken("a", 9)})};
+  for (const std::vector<named_results>& parts : {std::vector{good, bad}, std::vector{bad, good}}) {
+    const std::vector<case_record> cases = merge(parts, false).content.cases;
+    REQUIRE(cases.size() == 2);
+    CHECK(cases[0].state == cuvette::status::wrong);
+    check_mentions(cases[0].warnings.at(0).text, "ok in 'good'");
+    check_mentions(cases[0].warnings.at(0).text, "wrong in 'bad'");
+  }
+}
