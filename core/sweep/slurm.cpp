@@ -21,24 +21,6 @@ bool is_option(const std::string& word, std::string_view letter, std::string_vie
          (!letter.empty() && word.starts_with(letter));
 }
 
-/// The options that say where and for whom a job runs. The merge needs no GPU, so it gets no more.
-words placement(const words& arguments) {
-  constexpr std::pair<std::string_view, std::string_view> kept[] = {
-      {"-p", "--partition"}, {"-A", "--account"},   {"-q", "--qos"}, {"-M", "--clusters"},
-      {"-t", "--time"},      {"", "--reservation"}, {"", "--wckey"}};
-  words found;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    for (const auto& [letter, name] : kept) {
-      if (!is_option(arguments[i], letter, name)) continue;
-      found.push_back(arguments[i]);
-      const bool value_follows = arguments[i] == letter || arguments[i] == name;
-      if (value_follows && i + 1 < arguments.size()) found.push_back(arguments[++i]);
-      break;
-    }
-  }
-  return found;
-}
-
 std::string script(const words& arguments, const std::string& unquoted_end) {
   std::string text = fmt::format("#!/bin/sh\ncd {} || exit 2\nexec {}",
                                  base::shell_quoted(fs::current_path().string()),
@@ -47,8 +29,13 @@ std::string script(const words& arguments, const std::string& unquoted_end) {
   return fmt::format("{} {}\n", text, unquoted_end);
 }
 
-std::string sbatch(const fs::path& file, const std::string& text, words options,
-                   const words& more) {
+struct queued_job {
+  std::string id;
+  std::string cluster;  // which sbatch names only if there was a choice
+};
+
+/// Of two options that contradict each other, sbatch follows the later.
+queued_job sbatch(const fs::path& file, const std::string& text, words options, const words& more) {
   base::write_file(file, text);
   // Logs are named relative to the folder, since sbatch would read a % in its path as a pattern.
   options.insert(options.begin(), {"sbatch", "--parsable", "--requeue", "--open-mode=append",
@@ -59,7 +46,8 @@ std::string sbatch(const fs::path& file, const std::string& text, words options,
   const std::string id = answer.output.substr(0, answer.output.find_first_not_of("0123456789"));
   if (answer.status != 0 || id.empty())
     throw usage_error(fmt::format("sbatch refused '{}'", file.string()));
-  return id;
+  const words parts = base::split(base::trim(answer.output), ';');
+  return {id, parts.size() > 1 ? parts[1] : ""};
 }
 
 }  // namespace
@@ -87,9 +75,9 @@ submitted_jobs submit(const submission& sweep) {
   const std::string shard = base::shell_quoted(folder / "shard-");
   words run{"run"};
   run.insert(run.end(), sweep.run_arguments.begin(), sweep.run_arguments.end());
-  submitted_jobs jobs;
+  queued_job array;
   try {
-    jobs.array = sbatch(
+    array = sbatch(
         folder / "task.sh",
         script(run, fmt::format("--resume --shard \"$SLURM_ARRAY_TASK_ID/{}\" --json "
                                 "{}\"$SLURM_ARRAY_TASK_ID.json\"",
@@ -102,18 +90,21 @@ submitted_jobs submit(const submission& sweep) {
     fs::remove(folder, not_empty);
     throw;
   }
+  // After any end, since a failed case fails its task, and a missing shard is worth a report.
+  words merging{"--job-name=cuvette-merge", "--dependency=afterany:" + array.id,
+                "--output=merge.log", "--error=merge.log"};
+  if (!array.cluster.empty()) merging.push_back("--clusters=" + array.cluster);
   try {
-    // After any end, since a failed case fails its task, and a missing shard is worth a report.
-    jobs.merge = sbatch(
-        folder / "merge.sh", script({"merge", "-o", sweep.merged}, shard + "*.json"),
-        {"--job-name=cuvette-merge", "--dependency=afterany:" + jobs.array, "--output=merge.log"},
-        placement(sweep.sbatch_arguments));
+    // It asks for what a task does, a GPU too: a partition may hold back a job that asks for less.
+    return {array.id,
+            sbatch(folder / "merge.sh", script({"merge", "-o", sweep.merged}, shard + "*.json"),
+                   sweep.sbatch_arguments, merging)
+                .id};
   } catch (const usage_error& cause) {
     throw usage_error(
         fmt::format("{}; job {} is queued, so run that script with sh once it has ended",
-                    cause.what(), jobs.array));
+                    cause.what(), array.id));
   }
-  return jobs;
 }
 
 }  // namespace cuvette::detail::sweep

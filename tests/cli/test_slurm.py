@@ -1,12 +1,13 @@
 """submit, against real Slurm daemons."""
 
 import contextlib
+import os
 import re
 import time
 import unittest
 
 from cluster import cluster, why_unavailable
-from command import Test, cuvette, execute, key, read_json, wait_until
+from command import Test, cuvette, execute, has_gpu, key, read_json, wait_until
 
 
 @unittest.skipIf(why_unavailable(), why_unavailable())
@@ -60,8 +61,31 @@ class Slurm(Test):
         self.assertEqual([case["status"] for case in cases], ["crashed", "ok"])
         self.refuses(self.submit("quick", "--shards", "1"), "holds another sweep")
 
+    @unittest.skipIf(has_gpu(), "the tasks would find this machine's GPU")
+    def test_a_task_without_a_gpu_fails(self):
+        words = ["submit", "quick", "--shards", "1", "--folder", self.folder]
+        self.succeeds(cuvette(*words, suite="fixtures", env=self.env))
+        self.wait_for_the_queue()
+        self.assertIn("no GPU can be used", (self.folder / "shard-1.log").read_text())
+        self.assertEqual(list(self.folder.glob("*.json")), [])
+
     def test_mistakes_show_before_anything_is_queued(self):
         self.refuses(self.submit("quikc", "--shards", "2"), "'quick'")
         self.refuses(self.submit("quick", "--shards", "1", "--", "-p", "absent"), "sbatch refused")
         self.assertEqual(self.slurm("squeue", "-h"), "")
         self.assertEqual(list(self.folder.iterdir()), [])
+
+
+class Federation(Test):
+    """With a script in sbatch's place, since the cluster above has no GPU and no sibling."""
+
+    def test_the_merge_goes_where_the_tasks_went_and_asks_for_the_same(self):
+        sbatch = self.folder / "sbatch"
+        sbatch.write_text('#!/bin/sh\necho "$*" >> calls\necho "41;b"\n')
+        sbatch.chmod(0o700)
+        theirs = "-p gpu --gres=gpu:1 -M a,b --dependency=afterok:7"
+        words = ["submit", "quick", "--shards", "1", "--", *theirs.split()]
+        env = {"PATH": f"{self.folder}:{os.environ['PATH']}"}
+        self.succeeds(cuvette(*words, suite="fixtures", env=env, cwd=self.folder))
+        merge = (self.folder / "calls").read_text().splitlines()[1]
+        self.assertRegex(merge, f"{theirs} .*--dependency=afterany:41 .*--clusters=b ")
