@@ -22,6 +22,13 @@ void defer_interruptions() {
   }
 }
 
+void defer_closed_pipes() {
+  // A handler, since ignoring would pass on to compilers and other children.
+  static_cast<void>(std::signal(SIGPIPE, [](int signal) {
+    if (received == 0) received = signal;
+  }));
+}
+
 void throw_if_interrupted() {
   if (received != 0) throw interrupted(received);
 }

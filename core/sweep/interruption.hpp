@@ -15,6 +15,9 @@ struct interrupted : std::exception {
 /// the same kind ends the process.
 void defer_interruptions();
 
+/// The same for writing to a pipe that has no reader any more, however often.
+void defer_closed_pipes();
+
 void throw_if_interrupted();
 
 }  // namespace cuvette::detail::sweep

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "results/case_index.hpp"
 #include "results/file.hpp"
 #include "results/merge.hpp"
 
@@ -26,9 +27,15 @@ void resume(const std::string& path, results::run& current, cases::plan& remaini
   if (!difference.empty()) {
     throw usage_error(fmt::format("cannot resume '{}': {}", path, difference));
   }
-  std::unordered_set<results::case_id, results::case_id::hash> finished;
-  for (const results::case_record& record : earlier.cases) finished.insert(record.id);
-  remaining.keep_cases([&](const results::case_id& id) { return !finished.contains(id); });
+  // A timeout may have been the machine's doing, or have a higher limit now.
+  std::unordered_set<results::case_id, results::case_id::hash> retried;
+  const results::case_index finished(earlier.cases);
+  remaining.keep_cases([&](const results::case_id& id) {
+    const results::case_record* record = finished.find(id);
+    return record == nullptr || (record->state == status::timeout && retried.insert(id).second);
+  });
+  std::erase_if(earlier.cases,
+                [&](const results::case_record& record) { return retried.contains(record.id); });
   current.cases = std::move(earlier.cases);
   current.context.started = earlier.context.started;
 }

@@ -45,13 +45,29 @@ void execute(worker_pool& workers, const cases::plan& chosen, const plan_options
   if (!options.keep_workers) workers.close();
 }
 
-/// Cases end in any order. Those of a resumed file that the plan lacks come first.
-void sort_like(const cases::plan& chosen, std::vector<results::case_record>& records) {
-  std::unordered_map<results::case_id, std::size_t, results::case_id::hash> places;
+void confirm_slowdowns(results::run& all, worker_pool& workers, const cases::plan& chosen,
+                       const plan_options& options, const plan_listener& listener) {
+  const std::vector<results::case_id> suspects = find_suspects(*options.against, all);
+  if (suspects.empty()) return;
+  listener.note(fmt::format("measuring {} again, in a fresh worker",
+                            base::counted(suspects.size(), "suspect case")));
+  measure_again(suspects, all, workers, chosen, options.dispatch,
+                {{}, listener.warning, listener.tick});
+}
+
+using place_table = std::unordered_map<results::case_id, std::int64_t, results::case_id::hash>;
+
+place_table places_in(const cases::plan& chosen) {
+  place_table places;
   for (const cases::job& work : chosen.jobs()) {
     for (const results::case_id& id : work) places.emplace(id, places.size() + 1);
   }
-  std::vector<std::pair<std::size_t, std::size_t>> order;
+  return places;
+}
+
+/// Cases end in any order. Those of a resumed file that the plan lacks come first.
+void sort_by(const place_table& places, std::vector<results::case_record>& records) {
+  std::vector<std::pair<std::int64_t, std::size_t>> order;
   for (const results::case_record& record : records) {
     const auto found = places.find(record.id);
     order.emplace_back(found != places.end() ? found->second : 0, order.size());
@@ -74,6 +90,12 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
                       const plan_listener& listener) {
   plan_outcome outcome{{.context = describe_run(workers, options), .cases = {}, .complete = false}};
   results::run& all = outcome.all;
+  if (options.against != nullptr) {
+    require_comparable(options.against->before.context, all.context, options.against->options);
+  }
+  std::optional<results::results_writer> writer;
+  if (!options.results_path.empty()) writer.emplace(options.results_path, options.resume);
+  const place_table places = places_in(chosen);
   if (const auto& shard = options.shard) {
     all.context.shard = {shard->index, shard->count, chosen.digest()};
     chosen.keep_shard(shard->index, shard->count);
@@ -84,16 +106,16 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
     listener.note(fmt::format("resuming: {} done, {} to go",
                               base::counted(all.cases.size(), "case"), remaining->case_count()));
   }
-  std::optional<results::results_writer> writer;
-  if (!options.results_path.empty()) writer.emplace(options.results_path);
 
   try {
     execute(workers, remaining ? *remaining : chosen, options, listener,
             [&](results::case_record record) {
+              if (options.shard) record.place = places.at(record.id);
               listener.finished(all.cases.emplace_back(std::move(record)));
               // A prediction cannot be resumed, so an older file stays until the new one is whole.
               if (writer && !all.context.predicted()) writer->update(all);
             });
+    if (options.against != nullptr) confirm_slowdowns(all, workers, chosen, options, listener);
     if (options.predict_for && options.dispatch.job.mode == results::run_mode::run) {
       const std::string obstacle =
           add_predictions(all, workers, chosen, *options.predict_for, options.dispatch);
@@ -107,8 +129,12 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
     outcome.early_end = std::current_exception();
     workers.slots.clear();
   }
-  sort_like(chosen, all.cases);
+  sort_by(places, all.cases);
   if (writer) writer->finish(all);
+  if (writer && !writer->set_aside().empty()) {
+    listener.note(fmt::format("the unfinished run that was in '{}' is kept as '{}'",
+                              options.results_path, writer->set_aside()));
+  }
   return outcome;
 }
 

@@ -4,7 +4,7 @@
 
 #include "cases/plan.hpp"
 #include "model/machine.hpp"
-#include "sweep/worker_pool.hpp"
+#include "sweep/gate.hpp"
 
 namespace cuvette::detail::sweep {
 
@@ -15,8 +15,9 @@ struct plan_options {
   bool resume = false;                         ///< keep the cases in that file, and run the rest
   std::vector<std::string> sanitizer_tools{};  ///< of compute-sanitizer, if the target is the GPU
   std::optional<model::machine>
-      predict_for{};          ///< `run_mode::predict` needs it, and a run may have it
-  bool keep_workers = false;  ///< for a further plan
+      predict_for{};              ///< `run_mode::predict` needs it, and a run may have it
+  bool keep_workers = false;      ///< for a further plan
+  const gate* against = nullptr;  ///< cases that look slower than there are measured again
 };
 
 struct plan_listener {
@@ -35,8 +36,8 @@ struct plan_outcome {
   const results::run& whole() const;
 };
 
-/// The one way to run cases, in any mode. The first stage verifies, times or traces them; the
-/// second, if there is a machine to predict for, adds predictions to those that were timed.
+/// The one way to run cases, in any mode. It verifies, times or traces them; measures again those
+/// that a gate suspects; and, if there is a machine to predict for, adds predictions to the times.
 plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_options& options,
                       const plan_listener& listener = {});
 

@@ -1,11 +1,15 @@
 """Whatever ends a sweep, its finished cases can be read back."""
 
 import json
+import math
+import os
 import random
 import signal
+import subprocess
 import time
+from pathlib import Path
 
-from command import Test, cuvette, key, read_json, start, wait_until
+from command import CUVETTE, RECORDED_RUN, Test, cuvette, key, read_json, start, wait_until
 
 SHORT = ["run", "quick", "--backend", "cpu", "--no-predict"]
 LONG = [*SHORT, "-a", "n=[1:400]", "-a", "pause_us=3000"]
@@ -107,3 +111,72 @@ class Durability(Test):
         run = self.run_into_file(*LONG, wrapper=["prlimit", "--fsize=5000"])
         self.refuses(run, "the earlier cases are safe")
         self.assertGreater(len(read_json(self.file)["cases"]), 2)
+
+    def names(self):
+        return {path.name for path in self.folder.iterdir()}
+
+    def interrupt(self, *words, size):
+        with start(*words, "--json", self.file) as sweep:
+            wait_until(lambda: size[0] < self.size() < size[1])
+            sweep.send_signal(signal.SIGINT)
+        return read_json(self.file)["cases"]
+
+    def test_a_second_writer_of_a_file_is_refused(self):
+        link = self.folder / "link.json"
+        link.symlink_to(self.file)
+        with start(*LONG, "--json", self.file) as first:
+            wait_until(self.size)
+            first.send_signal(signal.SIGSTOP)
+            second = [
+                self.run_into_file(*SHORT),
+                self.run_into_file(*LONG, "--resume"),
+                cuvette("merge", RECORDED_RUN, "-o", link),
+            ]
+            first.send_signal(signal.SIGCONT)
+        for run in second:
+            self.refuses(run, "another run is writing")
+        self.assertEqual((first.returncode, len(read_json(self.file)["cases"])), (0, 800))
+        self.assertEqual(self.names(), {"results.json", "link.json"})
+
+    def test_an_unfinished_run_is_kept_until_its_cases_are_repeated(self):
+        self.succeeds(self.run_into_file(*SHORT))
+        first = self.interrupt(*LONG, size=(60_000, math.inf))
+        second = self.interrupt(*LONG, size=(0, 60_000))
+        self.assertIn("unfinished-2", self.succeeds(self.run_into_file(*SHORT)).err)
+        for number, cases in [(1, first), (2, second)]:
+            kept = read_json(self.folder / f"results.json.unfinished-{number}")
+            self.assertEqual(kept["cases"], cases)
+        self.succeeds(self.run_into_file(*LONG))
+        self.assertEqual(self.names(), {"results.json"})
+
+    def test_a_closed_pipe_costs_no_file_and_fails_no_kernel(self):
+        table = self.folder / "table.csv"
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        for results in [self.file, "-"]:
+            table.unlink(missing_ok=True)
+            words = ["run", "experiment1", "--backend", "cpu", "--json", results, "--csv", table]
+            done = subprocess.run([CUVETTE, *words], stdout=writer, check=False)
+            self.assertEqual(done.returncode, 128 + signal.SIGPIPE)
+            self.assertIn("experiment1,baseline,unchecked", table.read_text())
+        self.assertTrue(read_json(self.file)["complete"])
+
+    def test_suspended_time_is_no_timeout(self):
+        words = [*SHORT, "-a", "n=[1:9]", "-a", "pause_us=100000", "--timeout", "2"]
+        with start(*words, "--json", self.file) as sweep:
+            wait_until(self.size)
+            worker = int(Path(f"/proc/{sweep.pid}/task/{sweep.pid}/children").read_text())
+            for process in [sweep.pid, worker]:
+                os.kill(process, signal.SIGSTOP)
+            time.sleep(2.5)
+            for process in [sweep.pid, worker]:  # so that the command looks at its clock first
+                os.kill(process, signal.SIGCONT)
+                time.sleep(0.3)
+        self.assertEqual({case["status"] for case in read_json(self.file)["cases"]}, {"ok"})
+
+    def test_resume_retries_a_timeout(self):
+        words = [*SHORT, "-a", "pause_us=300000", "--resume", "--timeout"]
+        for limit, status in [(0.05, "timeout"), (60, "ok")]:
+            self.run_into_file(*words, limit)
+            self.assertEqual([case["status"] for case in read_json(self.file)["cases"]], [status] * 2)
