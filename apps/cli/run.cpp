@@ -47,11 +47,18 @@ subcommand run_command() {
                 options, "The profile for limiters and predictions (default: this GPU's, or h200)"),
             {"--no-predict", "", "Show no limiters or predictions", into(request->no_predictions)}},
            timing_options(options),
+           {{.names = "--against",
+             .value = "OLD.json",
+             .help = "Exit with 1 if a case is slower than in this file, and so again in a fresh "
+                     "worker; without -a, its cases are run",
+             .take = into(options.against),
+             .group = "Comparing"}},
+           comparison_options(options.comparing),
            build_options(options),
            output_options(options.output)},
           "cuvette run copy difference -a n=2^28\n"
           "cuvette run 'copy/opt*' -a 'n[pow2]=[12:28:2]' -a blocksize=128,256 --json copy.json\n"
-          "cuvette run mine.cu -I include",
+          "cuvette run mine.cu -I include --against main.json",
           [request] {
             return run_sweep(request->sweep,
                              {.choose_machine =

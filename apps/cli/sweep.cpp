@@ -3,10 +3,12 @@
 #include <cuvette/error.hpp>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "cli/log.hpp"
 #include "report/progress.hpp"
+#include "results/file.hpp"
 #include "sweep/interruption.hpp"
 
 namespace cuvette::detail::cli {
@@ -36,6 +38,30 @@ sweep::plan_outcome run_with_progress(sweep::worker_pool& workers, cases::plan c
                           .tick = [&] { progress.draw(); }});
 }
 
+std::optional<sweep::gate> read_gate(const sweep_options& options) {
+  if (options.against.empty()) return std::nullopt;
+  if (options.run.dispatch.job.mode != results::run_mode::run) {
+    throw usage_error("--against compares times, so it cannot go with --profile");
+  }
+  return sweep::gate{results::read_results(options.against), options.comparing};
+}
+
+/// The earlier run's cases stand in for the axes, and for the names too, where those are not given.
+void fit_plan_to(const sweep::gate& against, cases::plan& chosen, const sweep_options& options,
+                 const std::vector<cases::experiment_info>& catalog) {
+  if (options.axes.empty()) chosen.repeat(catalog, against.before);
+  if (!options.names.empty() || options.all) return;
+  std::set<std::string> earlier;
+  for (const results::case_record& record : against.before.cases)
+    earlier.insert(record.id.experiment);
+  chosen.keep_cases([&](const results::case_id& id) { return earlier.contains(id.experiment); });
+}
+
+results::run_comparison compare_with(const sweep::gate& against, const results::run& all) {
+  if (all.context.emulated()) log::warning("these are times of the emulation, not of a GPU");
+  return results::compare(against.before, all, against.options);
+}
+
 }  // namespace
 
 sweep::pool_options sweep_options::workers_with_files() const {
@@ -57,7 +83,7 @@ sweep::pool_options sweep_options::workers_with_files() const {
 cases::selection sweep_options::selection() const {
   std::vector<std::string> patterns = names;
   const bool has_files = std::erase_if(patterns, is_file) > 0;
-  if (all || (patterns.empty() && has_files)) patterns.emplace_back("*");
+  if (all || (patterns.empty() && (has_files || !against.empty()))) patterns.emplace_back("*");
   if (patterns.empty()) {
     throw usage_error("name an experiment or a .cu file, or give --all; 'cuvette list' shows them");
   }
@@ -68,7 +94,10 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   sweep::pool_options wanted = options.workers_with_files();
   const cases::selection named = options.selection();
   const output_paths& output = options.output;
-  output.prepare(wanted.experiments.files);
+  std::vector<std::string> inputs = wanted.experiments.files;
+  inputs.push_back(options.against);
+  output.prepare(inputs);
+  std::optional<sweep::gate> gate = read_gate(options);
   if (output.uses_standard_output() && wanted.output == sweep::worker_output::inherited) {
     wanted.output = sweep::worker_output::to_stderr;
   }
@@ -83,13 +112,22 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
 
   sweep::plan_options how = options.run;
   how.results_path = output.json;
+  if (gate) {
+    fit_plan_to(*gate, chosen, options, workers.catalog);
+    how.against = &*gate;
+  }
   if (steps.choose_machine) how.predict_for = steps.choose_machine(workers.context, chosen);
   const auto [all, early_end] = run_with_progress(workers, std::move(chosen), how);
 
   // After an early end, the exports of an older, whole run are worth more than these would be.
   const output_paths only_json{.json = output.uses_standard_output() ? "-" : ""};
-  publish(all, steps.tabulate(all, workers.catalog), early_end ? only_json : output);
-  if (!early_end) return exit_status(all, options.strict);
+  std::optional<results::run_comparison> comparison;
+  if (gate && !early_end) comparison = compare_with(*gate, all);
+  publish(all, steps.tabulate(all, workers.catalog), early_end ? only_json : output, comparison);
+  if (!early_end) {
+    return std::max(exit_status(all, options.strict),
+                    comparison ? exit_status(*comparison, options.strict) : 0);
+  }
   if (!output.json.empty() && !base::is_stream(output.json) && !all.cases.empty() &&
       !all.context.predicted()) {
     log::info(fmt::format("the finished cases are in '{}'; --resume runs the rest", output.json));

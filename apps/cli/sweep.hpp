@@ -14,6 +14,8 @@ struct sweep_options {
   sweep::pool_options workers;  ///< without the files among the names
   sweep::plan_options run;
   output_paths output;
+  std::string against;  ///< a results file
+  results::compare_options comparing;
 
   /// These throw `usage_error` if nothing is named, or build options lack a file.
   sweep::pool_options workers_with_files() const;

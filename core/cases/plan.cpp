@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <limits>
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -190,6 +192,21 @@ std::vector<results::axis_value> default_values(const experiment_info& experimen
   return {experiment.default_value(axis, size)};
 }
 
+/// A case from a file as a plan spells it, with its axes in order and of the right types.
+std::optional<results::case_id> find_again(const std::vector<experiment_info>& catalog,
+                                           const results::case_id& id) try {
+  selection alone{{id.experiment + '/' + id.variant}, {}};
+  for (const auto& [name, value] : id.params)
+    alone.axes.push_back(name + '=' + results::to_string(value));
+  const plan found(catalog, alone, results::run_mode::run, default_size::full);
+  for (const job& work : found.jobs()) {
+    if (const auto same = std::ranges::find(work, id); same != work.end()) return *same;
+  }
+  return std::nullopt;
+} catch (const usage_error&) {
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<const experiment_info*> find_experiments(const std::vector<experiment_info>& catalog,
@@ -268,6 +285,39 @@ void plan::keep_cases(function_ref<bool(const results::case_id&)> is_wanted) {
   for (job& work : jobs_)
     std::erase_if(work, [&](const results::case_id& id) { return !is_wanted(id); });
   std::erase_if(jobs_, [](const job& work) { return work.empty(); });
+}
+
+void plan::repeat(const std::vector<experiment_info>& catalog, const results::run& earlier) {
+  const auto series_of = [](const results::case_id& id) {
+    return id.experiment + '/' + id.variant;
+  };
+  std::set<std::string> ours;
+  for (const job& work : jobs_) {
+    for (const results::case_id& id : work) ours.insert(series_of(id));
+  }
+  std::vector<results::case_id> wanted;
+  std::set<std::string> repeated;
+  for (const results::case_record& record : earlier.cases) {
+    if (!ours.contains(series_of(record.id))) continue;
+    if (std::optional<results::case_id> id = find_again(catalog, record.id)) {
+      repeated.insert(series_of(*id));
+      wanted.push_back(std::move(*id));
+    }
+  }
+  keep_cases([&](const results::case_id& id) { return !repeated.contains(series_of(id)); });
+  for (const job& work : std::exchange(jobs_, {}))
+    wanted.insert(wanted.end(), work.begin(), work.end());
+
+  std::unordered_map<results::case_id, std::size_t, results::case_id::hash> problems;
+  for (results::case_id& id : wanted) {
+    const experiment_info& info =
+        *std::ranges::find(catalog, id.experiment, &experiment_info::name);
+    const auto [entry, is_new] =
+        problems.try_emplace({id.experiment, "", info.problem_of(id)}, jobs_.size());
+    if (is_new) jobs_.emplace_back();
+    jobs_[entry->second].push_back(std::move(id));
+  }
+  scaled_down_ = scaled_down_ && repeated.empty();
 }
 
 }  // namespace cuvette::detail::cases

@@ -34,6 +34,10 @@ class plan {
 
   void keep_cases(function_ref<bool(const results::case_id&)> is_wanted);
 
+  /// For each of its variants that an earlier run has, takes that run's cases in place of its own,
+  /// as far as they still exist.
+  void repeat(const std::vector<experiment_info>& catalog, const results::run& earlier);
+
  private:
   std::vector<job> jobs_;
   bool scaled_down_ = false;

@@ -20,6 +20,7 @@ sweep_library = static_library(
   'calibration.cpp',
   'compute_sanitizer.cpp',
   'dispatcher.cpp',
+  'gate.cpp',
   'interruption.cpp',
   'predictions.cpp',
   'programs.cpp',
