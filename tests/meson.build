@@ -33,12 +33,13 @@ core_tests = executable(
   'results/statistics.cpp',
   'simt/checker.cpp',
   'simt/tracer.cpp',
+  'sweep/compute_sanitizer.cpp',
   cpp_args: '-DCUVETTE_TESTS="@0@"'.format(meson.current_source_dir()),
   link_with: [report_library, model_library, sweep_library, cases_library],
   dependencies: [doctest_with_main, backends['cpu']],
   kwargs: test_options,
 )
-test('core', core_tests, protocol: 'tap', suite: 'core', timeout: 120)
+test('core', core_tests, depends: workers['worker'], protocol: 'tap', suite: 'core', timeout: 120)
 
 # The same kernels on both backends, so that the GPU vouches for what the emulator is held to.
 kernel_tests = files(
@@ -89,6 +90,7 @@ foreach name : [
   'durability',
   'exports',
   'files',
+  'gate',
   'isolation',
   'measuring',
   'mistakes',

@@ -31,13 +31,14 @@ class sanitizer_pass {
   /// and only if something is reported are they halved until it is clear whose it is.
   void run(std::span<const cases::job> jobs, std::vector<results::case_record>& records) {
     std::vector<results::case_record> found;
-    worker_slot slot{wrapped_};
+    worker_slot slot = start();
     dispatch(jobs, {&slot, 1}, options_,
              {[&](results::case_record record) { found.push_back(std::move(record)); },
               listener_.warning, listener_.tick});
     slot.close();
 
     const std::string report = first_sanitizer_report(take_logs());
+    if (!report.empty()) require_silence_without_cases();
     if (!report.empty() && jobs.size() > 1) {
       run(jobs.first(jobs.size() / 2), records);
       run(jobs.subspan(jobs.size() / 2), records);
@@ -51,14 +52,43 @@ class sanitizer_pass {
   }
 
  private:
+  [[noreturn]] void give_up(const std::string& cause) const {
+    throw usage_error(
+        fmt::format("compute-sanitizer {} itself failed: {}; --sanitizer none checks without it",
+                    tool_, cause));
+  }
+
+  /// The plain worker has started before, so a failure here is the tool's.
+  worker_slot start() const {
+    worker_slot slot{wrapped_};
+    try {
+      slot.start();
+    } catch (const error& cause) {
+      const std::string report = first_sanitizer_report(take_logs());
+      give_up(report.empty() ? cause.what() : report);
+    }
+    return slot;
+  }
+
+  /// What the tool reports of a worker that runs no case is about itself, however it is worded.
+  void require_silence_without_cases() {
+    if (std::exchange(was_tried_alone_, true)) return;
+    start().close();
+    const std::string report = first_sanitizer_report(take_logs());
+    if (!report.empty()) give_up(report);
+  }
+
   std::string take_logs() const {
     std::string text;
     for (const auto& log : std::filesystem::directory_iterator(logs_.path())) {
       text += base::read_file(log.path());
       std::filesystem::remove(log);
     }
-    if (text.find("Device not supported") != std::string::npos) {
-      throw usage_error("compute-sanitizer does not support this GPU; use --sanitizer none");
+    // These may come only with the first launch.
+    for (const char* own : {"Device not supported", "Internal Sanitizer Error"}) {
+      if (const std::size_t at = text.find(own); at != std::string::npos) {
+        give_up(text.substr(at, text.find('\n', at) - at));
+      }
     }
     return text;
   }
@@ -68,6 +98,7 @@ class sanitizer_pass {
   const dispatch_options& options_;
   const dispatch_listener& listener_;
   base::scratch_folder logs_;
+  bool was_tried_alone_ = false;
 };
 
 /// A case is reported when a tool fails it, or the last one passes it.
