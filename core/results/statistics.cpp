@@ -58,8 +58,10 @@ interval typical_value(std::vector<double> samples, double confidence) {
       std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
   double squares = 0;
   for (const double each : samples) squares += (each - mean) * (each - mean);
-  const double half =
-      student_quantile((1 - confidence) / 2, kept - 1) * std::sqrt(squares / (kept * (kept - 1)));
+  // Times are skewed, which costs a symmetric interval some coverage, in proportion to 1 / count.
+  const double for_skew = 1 + 3 / static_cast<double>(samples.size());
+  const double half = for_skew * student_quantile((1 - confidence) / 2, kept - 1) *
+                      std::sqrt(squares / (kept * (kept - 1)));
   return {middle, middle - half, middle + half};
 }
 
