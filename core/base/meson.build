@@ -16,6 +16,8 @@ base_library = static_library(
   'pages.cpp',
   'parallel.cpp',
   'process.cpp',
+  'program_symbols.cpp',
+  'rehearsal.cpp',
   'text.cpp',
   'units.cpp',
   link_whole: format_library,

@@ -2,7 +2,6 @@
 
 #include <cuvette/error.hpp>
 
-#include <cxxabi.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "base/program_symbols.hpp"
 #include "base/text.hpp"
 
 // The linker brackets the list of places where `__launch_bounds__` put its no-ops.
@@ -39,20 +39,9 @@ dl_phdr_info main_program() {
   return first;
 }
 
-template <class T>
-T read_at(const std::string& file, std::size_t offset) {
-  T value{};
-  if (offset + sizeof value <= file.size()) std::memcpy(&value, file.data() + offset, sizeof value);
-  return value;
-}
-
 /// The name in the source: "tile" for a static variable of that name in any function.
-std::string source_name(const std::string& symbol) {
-  // A plain name such as "f" would demangle as a type.
-  if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, decltype(&std::free)> full(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-  const std::string name = full ? full.get() : symbol;
+std::string source_name(std::string_view symbol) {
+  const std::string name = base::demangled(symbol);
   return name.substr(name.rfind(':') + 1);
 }
 
@@ -64,33 +53,19 @@ bool is_library_header(const std::string& path) {
 }
 
 void read_variables(program_layout& program) {
-  const std::string file = base::read_file("/proc/self/exe");
-  const auto header = read_at<Elf64_Ehdr>(file, 0);
-  const auto section = [&](std::size_t index) {
-    return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const std::uintptr_t base = main_program().dlpi_addr;
   std::vector<simt::region> variables;
-  for (std::size_t index = 0; index < header.e_shnum; ++index) {
-    const Elf64_Shdr table = section(index);
-    if (table.sh_type != SHT_SYMTAB) continue;
-    const char* names = file.data() + section(table.sh_link).sh_offset;
-    for (std::size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
-      const auto symbol = read_at<Elf64_Sym>(file, table.sh_offset + at);
-      const char* name = names + symbol.st_name;
-      if (symbol.st_size == 0) continue;
-      const bool ours = std::string_view(name).find("7cuvette6detail3cpu") < 8;
-      if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS && !ours) {
-        program.shared_arrays.push_back({program.thread_storage.address + symbol.st_value,
-                                         symbol.st_size, simt::region_kind::static_shared,
-                                         source_name(name)});
-      } else if (ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT &&
-                 program.writable.holds(base + symbol.st_value, 1)) {
-        variables.push_back({base + symbol.st_value, symbol.st_size, simt::region_kind::variable,
-                             source_name(name)});
-      }
+  base::visit_program_symbols([&](const base::program_symbol& symbol) {
+    if (symbol.size == 0) return;
+    const bool ours = symbol.name.find("7cuvette6detail3cpu") < 8;
+    if (symbol.kind == base::symbol_kind::thread_variable && !ours) {
+      program.shared_arrays.push_back({program.thread_storage.address + symbol.address, symbol.size,
+                                       simt::region_kind::static_shared, source_name(symbol.name)});
+    } else if (symbol.kind == base::symbol_kind::variable &&
+               program.writable.holds(symbol.address, 1)) {
+      variables.push_back(
+          {symbol.address, symbol.size, simt::region_kind::variable, source_name(symbol.name)});
     }
-  }
+  });
   if (variables.empty()) throw error("the checker needs symbols: do not strip this program");
   program.variables = simt::region_map(std::move(variables));
 }
