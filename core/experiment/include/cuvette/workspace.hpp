@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuvette/detail/buffer_spec.hpp>
+#include <cuvette/detail/members.hpp>
 #include <cuvette/field_view.hpp>
 #include <cuvette/span.hpp>
 #include <cuvette/types.hpp>
@@ -73,6 +73,9 @@ class workspace {
                              .role = Role,
                              .scalar = detail::scalar_of<element>(),
                              .element_size = sizeof(T)};
+    if constexpr (Role != detail::buffer_role::input && Role != detail::buffer_role::scratch) {
+      spec.members = detail::members_of<element>();
+    }
     if constexpr (std::is_same_v<Size, field_layout>) {
       const field_layout aligned = size.aligned_for(sizeof(T));
       spec.field = &aligned;
@@ -104,7 +107,7 @@ class workspace {
       spec.low = option.low;
       spec.high = option.high;
     } else if constexpr (std::is_same_v<Option, raw_file>) {
-      spec.file = option.path;
+      spec.file = option.path != nullptr ? option.path : "";
     } else if constexpr (std::is_same_v<Option, tolerance>) {
       spec.own_tolerance = &option;
     } else if constexpr (std::is_same_v<Option, any_order_t>) {

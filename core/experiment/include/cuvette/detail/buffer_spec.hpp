@@ -2,6 +2,7 @@
 
 #include <cuvette/detail/function_ref.hpp>
 #include <cuvette/field_layout.hpp>
+#include <cuvette/span.hpp>
 #include <cuvette/tolerance.hpp>
 
 #include <cstddef>
@@ -66,6 +67,12 @@ constexpr scalar_type scalar_of() {
   }
 }
 
+/// One number within an element.
+struct member_type {
+  scalar_type scalar;
+  std::size_t offset;
+};
+
 /// One call to a workspace. What it refers to lives only as long as that call.
 struct buffer_spec {
   const char* name = "";
@@ -74,6 +81,7 @@ struct buffer_spec {
   std::size_t element_size = 0;
   std::size_t count = 0;
   const field_layout* field = nullptr;
+  span<const member_type> members{};  ///< of a struct, if they could be found
 
   // The source of the data; with none of these, random numbers in the type's default range.
   function_ref<void(void* data, std::size_t begin, std::size_t end)> fill{};
