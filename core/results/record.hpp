@@ -2,6 +2,7 @@
 
 #include <cuvette/status.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <limits>
@@ -51,6 +52,11 @@ struct measurement {
 struct error_record {
   double max_absolute = std::numeric_limits<double>::infinity();
   double max_relative = std::numeric_limits<double>::infinity();
+
+  void include(const error_record& other) {
+    max_absolute = std::max(max_absolute, other.max_absolute);
+    max_relative = std::max(max_relative, other.max_relative);
+  }
 };
 
 struct launch_record {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "engine/verify/expectation.hpp"
 #include "engine/verify/fill.hpp"
 #include "support/errors.hpp"
 
@@ -21,14 +22,13 @@ buffer_spec floats(std::size_t count, const char* name = "out") {
 }
 
 std::string verdict(const std::vector<float>& got, const std::vector<float>& expected) {
-  const buffer_info info(floats(got.size()));
-  const cuvette::tolerance allowed = choose_tolerance(info, expected.data(), {1, 1, {}});
-  return find_mismatch(info, got.data(), expected.data(), allowed, std::nullopt);
+  expectation wanted(buffer_info(floats(got.size())), expected.data(), nullptr, {1, {1, 0}, {}});
+  return wanted.judge(got.data(), poison).flaw;
 }
 
 std::vector<float> random_floats(std::uint64_t seed, const char* name, std::size_t first = 0) {
   std::vector<float> values(1000);
-  fill(floats(values.size(), name), seed, values.data(), first, values.size());
+  fill(floats(values.size(), name), {seed}, values.data(), first, values.size());
   return values;
 }
 
@@ -56,7 +56,8 @@ TEST_CASE("NaN is close to nothing, and an infinity only to itself") {
 TEST_CASE("a reference that cannot fail a kernel is refused, unless it is all zeros") {
   const buffer_info info(floats(2));
   const auto flaw = [&](std::vector<float> expected, double absolute) {
-    return find_flaw_in_reference(info, expected.data(), {.absolute = absolute});
+    return find_flaw_in_reference(info, expected.data(),
+                                  tolerance_choice{{.absolute = absolute}, false});
   };
   check_mentions(flaw({1e-6F, 2e-6F}, 1e-5), "all zeros would pass");
   check_mentions(flaw({1, NAN}, 0), "gives NaN for out[1]");
