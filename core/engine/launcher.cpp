@@ -25,7 +25,8 @@ results::launch_record describe_launch(const erased_kernel& kernel, const geomet
 
 }  // namespace
 
-void launcher::attempt(std::size_t index, cases::job_step step, function_ref<void()> action) const {
+void launcher::attempt(std::size_t index, cases::job_step step, function_ref<void()> action,
+                       const std::string& note) const {
   cases.begin(step, {index});
   try {
     action();
@@ -35,7 +36,12 @@ void launcher::attempt(std::size_t index, cases::job_step step, function_ref<voi
     const failure cause = current_failure();
     synchronize();
     data.inspect_inputs_and_guards();  // the next case must not inherit any damage
-    cases.fail(index, cause);
+    // With nothing to compute, an empty grid is the right one, although no GPU takes it.
+    if (cause.state == status::launch_error && data.has_only_empty_results()) {
+      cases.skip(index, results::skip_cause::launches_nothing);
+    } else {
+      cases.fail(index, {cause.state, cause.message + note});
+    }
   }
 }
 

@@ -12,7 +12,9 @@ struct launcher {
   stream_view on;
 
   /// Runs a step of one case. An exception ends that case, unless it also ends the device's use.
-  void attempt(std::size_t index, cases::job_step step, function_ref<void()> action) const;
+  /// `note` is added to its message.
+  void attempt(std::size_t index, cases::job_step step, function_ref<void()> action,
+               const std::string& note = "") const;
 
   /// Finds the geometry of each open case, and ends those that cannot be launched.
   void plan() const;

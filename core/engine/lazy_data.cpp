@@ -47,7 +47,7 @@ void lazy_data::touch(std::uintptr_t address, std::size_t size) {
       source_.arguments([&](std::size_t index, const buffer_spec& spec) {
         void* memory = buffers_.at(index).memory.get();
         if (&buffers_[index] == &each) {
-          fill(spec, seed_, memory, i * chunk, std::min((i + 1) * chunk, spec.count));
+          fill(spec, {seed_}, memory, i * chunk, std::min((i + 1) * chunk, spec.count));
         }
         return memory;
       });

@@ -10,7 +10,8 @@ namespace {
 constexpr int default_blocksize = 256;
 int current_blocksize = default_blocksize;
 
-void select_blocksize(const results::axis_value* chosen) {
+void select_blocksize(const results::axis_values& params) {
+  const results::axis_value* chosen = results::find_axis(params, results::blocksize_axis);
   current_blocksize = static_cast<int>(results::as_number(chosen).value_or(default_blocksize));
 }
 
@@ -23,7 +24,7 @@ problem::problem(const description& experiment, const results::axis_values& para
       params_(experiment.pack(params)),
       self_(existing != nullptr ? existing : experiment.entry.create(),
             existing != nullptr ? leave_alone : experiment.entry.destroy) {
-  select_blocksize(nullptr);
+  select_blocksize({});
   if (const auto* n = std::get_if<std::int64_t>(results::find_axis(params, results::size_axis)))
     size_ = *n;
 }
@@ -43,7 +44,7 @@ erased_args problem::arguments(
 }
 
 bool problem::plan(running_case& each, const void* args, double least_bytes) const {
-  select_blocksize(results::find_axis(each.record.id.params, results::blocksize_axis));
+  select_blocksize(each.record.id.params);
   const std::optional<geometry> shape = geometry_of(variant(each.variant), args);
   if (!shape) return false;
   each.shape = *shape;
@@ -70,6 +71,7 @@ std::optional<geometry> problem::geometry_of(const variant_entry& entry, const v
 }
 
 void problem::prepare(const running_case& each, const void* args) const {
+  select_blocksize(each.record.id.params);
   if (const auto hook = variant(each.variant).prepare) hook(self(), args);
 }
 
@@ -80,6 +82,7 @@ double problem::flops(const void* args) const {
 void problem::launch(const running_case& each, void* args, stream_view on) const {
   const variant_entry& entry = variant(each.variant);
   if (entry.on_host) {
+    select_blocksize(each.record.id.params);
     entry.run(self(), args, on);
     backend::check_foreign_launches();
   } else {

@@ -41,7 +41,8 @@ class Running(Test):
 
     def test_hooks_run_once_for_all_variants(self):
         lines = self.succeeds(self.fixture("lifecycle")).out.splitlines()
-        once = ["construct 1", "setup", "reference", "teardown", "destroy"]
+        # The reference runs once for each of two inputs.
+        once = ["construct 1", "setup", "reference", "reference", "teardown", "destroy"]
         self.assertEqual([line for line in lines if line in once], once)
         self.assertLess(lines.index("prepare"), lines.index("launch {"))
 

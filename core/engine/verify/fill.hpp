@@ -1,12 +1,26 @@
 #pragma once
 
-#include <cuvette/detail/buffer_spec.hpp>
+#include "engine/verify/buffer_info.hpp"
 
 namespace cuvette::detail::engine {
 
-/// Gives elements [begin, end) of the host array `data` their initial values. Random values depend
-/// only on the seed, the buffer's name and the index.
-void fill(const buffer_spec& spec, std::uint64_t seed, void* data, std::size_t begin,
+/// Chooses the random numbers of all buffers.
+struct draw {
+  std::uint64_t seed;
+  bool whole_range = false;  ///< also for buffers with a narrowed range
+};
+
+bool is_random(const buffer_spec& spec);
+
+/// Signed integers stay small by default, because their overflow would be undefined.
+bool has_narrowed_range(const buffer_spec& spec);
+
+/// Gives elements [begin, end) their initial values. Random ones depend on the draw, the buffer's
+/// name and their index alone.
+void fill(const buffer_spec& spec, const draw& numbers, void* data, std::size_t begin,
           std::size_t end);
+
+/// Moves each real towards zero by up to `step` of its size, which keeps it in most domains.
+void shrink_at_random(const buffer_info& buffer, void* data, double step, std::uint64_t seed);
 
 }  // namespace cuvette::detail::engine

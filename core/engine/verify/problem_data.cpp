@@ -6,10 +6,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/hash.hpp"
+#include "base/rehearsal.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "device/host_memory.hpp"
-#include "engine/verify/fill.hpp"
+#include "engine/verify/mismatch.hpp"
 
 namespace cuvette::detail::engine {
 namespace {
@@ -30,6 +33,7 @@ problem_data::buffer::buffer(const buffer_spec& spec)
     : info(spec),
       own_comparison(spec.compare),
       any_order(spec.any_order),
+      random(is_random(spec)),
       initial(info.bytes(), host_margin),
       expected(info.bytes(), host_margin),
       got(info.bytes(), host_margin) {
@@ -38,13 +42,15 @@ problem_data::buffer::buffer(const buffer_spec& spec)
 }
 
 problem_data::problem_data(const problem& source, std::uint64_t seed, stream_view on)
-    : source_(source), on_(on) {
+    : source_(source), on_(on), draw_{seed} {
   source.arguments([&](std::size_t, const buffer_spec& spec) {
     // The name seeds the data, so two inputs of one name would be equal unnoticed.
     if (std::ranges::any_of(buffers_,
                             [&](const buffer& each) { return each.info.name == spec.name; })) {
       throw error(fmt::format("two buffers are named '{}'", spec.name));
     }
+    has_random_input_ |= is_random(spec);
+    has_narrowed_range_ |= has_narrowed_range(spec);
     return buffers_.emplace_back(spec).initial.data();
   });
   require_room();
@@ -53,19 +59,55 @@ problem_data::problem_data(const problem& source, std::uint64_t seed, stream_vie
     const std::size_t bytes = each.info.bytes();
     std::byte* memory = each.device.emplace(each.info).data();
     if (each.info.starts_with_data()) {
-      fill(spec, seed, each.initial.data(), 0, spec.count);
-      backend::upload(memory, each.initial.data(), bytes);
+      if (each.info.is_result()) each.pristine = allocation(backend::allocate(bytes));
+      fill(spec, draw_, each.initial.data(), 0, spec.count);
+      send(each);
     } else {
       backend::fill_pattern(memory, poison, bytes, on);
-    }
-    if (!each.info.is_result()) each.accepted = {checksum(each)};
-    if (each.info.starts_with_data() && each.info.is_result()) {
-      each.pristine = allocation(backend::allocate(bytes));
-      backend::copy(each.pristine.get(), memory, bytes, on);
+      if (!each.info.is_result()) each.accepted = {{checksum(each), {}}};
     }
     return memory;
   });
   on.synchronize();
+}
+
+void problem_data::send(buffer& each) {
+  backend::upload(each.device->data(), each.initial.data(), each.info.bytes());
+  if (each.info.is_result()) {
+    backend::copy(each.pristine.get(), each.device->data(), each.info.bytes(), on_);
+  } else {
+    each.accepted = {{checksum(each), {}}};
+  }
+}
+
+void problem_data::fill_on_host(const draw& numbers) {
+  source_.arguments([&](std::size_t index, const buffer_spec& spec) {
+    buffer& each = matching(index, spec);
+    if (each.random) fill(spec, numbers, each.initial.data(), 0, spec.count);
+    return each.initial.data();
+  });
+}
+
+void problem_data::load(const draw& numbers) {
+  draw_ = numbers;
+  fill_on_host(numbers);
+  for (buffer& each : buffers_) {
+    if (each.random) send(each);
+  }
+  on_.synchronize();
+}
+
+draw problem_data::next_draw(bool whole_range) {
+  const draw wide{base::mix(draw_.seed + 1), true};
+  const auto reference = source_.hooks().reference;
+  if (!whole_range || !has_narrowed_range_ || reference == nullptr) return {wide.seed};
+  fill_on_host(wide);
+  const erased_args args = reference_arguments();
+  const auto trial = [&] {
+    reference(source_.self(), args.get());
+    return std::string();
+  };
+  return {wide.seed, base::rehearse(trial, 2 + 10 * reference_seconds_).has_value()};
 }
 
 void problem_data::require_room() const {
@@ -94,44 +136,83 @@ problem_data::buffer& problem_data::matching(std::size_t index, const buffer_spe
   return buffers_[index];
 }
 
-std::string problem_data::compute_reference() {
-  const hooks_entry& hooks = source_.hooks();
-  poison_is_ambiguous_ = hooks.check != nullptr;  // which may be blind to NaN
-  if (hooks.reference == nullptr) return "";
-
-  tolerance_inputs inputs{.operations = 0, .input_magnitude = 0, .chosen = {}};
-  const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
+erased_args problem_data::reference_arguments() {
+  return source_.arguments([&](std::size_t index, const buffer_spec& spec) {
     buffer& each = matching(index, spec);
-    if (each.info.starts_with_data()) {
-      inputs.operations += static_cast<double>(each.info.scalars());
-      inputs.input_magnitude =
-          std::max(inputs.input_magnitude, typical_magnitude(each.info, each.initial.data()));
-    }
     if (!each.info.is_result()) return each.initial.data();
-    backend::repeat_pattern(each.expected.data(), poison,
-                            each.info.bytes());  // faults pages in, in parallel
+    // This also faults the pages in, in parallel.
+    backend::repeat_pattern(each.expected.data(), poison, each.info.bytes());
     if (each.info.starts_with_data()) {
       std::memcpy(each.expected.data(), each.initial.data(), each.info.bytes());
     }
     return each.expected.data();
   });
+}
+
+std::string problem_data::compute_reference() {
+  const hooks_entry& hooks = source_.hooks();
+  poison_is_ambiguous_ = hooks.check != nullptr;  // which may be blind to NaN
+  sensitivity_rounds_ = 0;
+  if (hooks.reference == nullptr) return "";
+
+  tolerance_inputs inputs;
+  for (const buffer& each : buffers_) {
+    if (!each.info.starts_with_data()) continue;
+    inputs.operations += static_cast<double>(each.info.scalars());
+    const magnitudes found = sample_magnitudes(each.info, each.initial.data());
+    inputs.input = {std::max(inputs.input.typical, found.typical),
+                    std::max(inputs.input.finest, found.finest)};
+  }
+  const erased_args args = reference_arguments();
+  const base::stopwatch watch;
   hooks.reference(source_.self(), args.get());
+  reference_seconds_ = watch.seconds();
   inputs.operations = std::max(inputs.operations, source_.flops(device_args()));
   if (hooks.tolerance != nullptr) inputs.chosen = hooks.tolerance(source_.self(), args.get());
 
   for (buffer& each : buffers_) {
     if (!each.info.is_result()) continue;
+    each.accepted.clear();
     poison_is_ambiguous_ |= each.own_comparison;
     if (each.own_comparison) continue;
     const std::byte* expected = each.expected.data();
-    each.allowed = each.own_tolerance.value_or(choose_tolerance(each.info, expected, inputs));
-    std::string flaw = find_flaw_in_reference(each.info, expected, each.allowed);
+    tolerance_inputs own = inputs;
+    if (each.own_tolerance) own.chosen = tolerance_choice{*each.own_tolerance, false};
+    std::string flaw = find_flaw_in_reference(each.info, expected, own.chosen);
     if (!flaw.empty()) return flaw;
     if (each.any_order) sort_elements(each.info, each.expected.data());
-    each.accepted = {backend::host_checksum(expected, each.info.bytes())};
+    // Once sorted, a value has no initial one to be held against.
+    const bool has_initial = each.info.starts_with_data() && !each.any_order;
+    each.wanted.emplace(each.info, expected, has_initial ? each.initial.data() : nullptr, own);
+    each.accepted = {{backend::host_checksum(expected, each.info.bytes()), {0, 0}}};
     poison_is_ambiguous_ |= !each.info.starts_with_data() && contains_poison(each.info, expected);
   }
   return "";
+}
+
+void problem_data::learn_sensitivity() {
+  double step = 0x1p-12;
+  for (const buffer& each : buffers_) {
+    if (is_real(each.info.scalar)) step = std::max(step, 4 * epsilon(each.info.scalar));
+  }
+  ++sensitivity_rounds_;
+  std::vector<base::pages> copies;
+  const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
+    const buffer& each = matching(index, spec);
+    std::byte* copy = copies.emplace_back(each.info.bytes(), host_margin).data();
+    if (each.info.starts_with_data()) {
+      std::memcpy(copy, each.initial.data(), each.info.bytes());
+      shrink_at_random(each.info, copy, step, sensitivity_rounds_);
+    }
+    return copy;
+  });
+  source_.hooks().reference(source_.self(), args.get());
+  for (std::size_t index = 0; index < buffers_.size(); ++index) {
+    buffer& each = buffers_[index];
+    if (!each.wanted) continue;
+    if (each.any_order) sort_elements(each.info, copies[index].data());
+    each.wanted->learn_sensitivity(copies[index].data(), step);
+  }
 }
 
 bool problem_data::verifiable() const {
@@ -140,6 +221,12 @@ bool problem_data::verifiable() const {
   };
   return source_.hooks().check != nullptr ||
          (source_.hooks().reference != nullptr && std::ranges::any_of(buffers_, holds_results));
+}
+
+bool problem_data::has_only_empty_results() const {
+  const auto is_result = [](const buffer& each) { return each.info.is_result(); };
+  const auto has_work = [&](const buffer& each) { return is_result(each) && each.info.count > 0; };
+  return std::ranges::any_of(buffers_, is_result) && std::ranges::none_of(buffers_, has_work);
 }
 
 double problem_data::least_bytes_moved() const {
@@ -180,6 +267,13 @@ void problem_data::reset_scratch() {
   }
 }
 
+void problem_data::poison_scratch() {
+  for (buffer& each : buffers_) {
+    if (each.info.role == buffer_role::scratch) each.pristine = {};
+  }
+  reset_scratch();
+}
+
 void problem_data::poison_outputs(std::uint64_t pattern) {
   for (const buffer& each : buffers_) {
     if (each.info.role == buffer_role::output) {
@@ -206,7 +300,8 @@ std::string problem_data::inspect_inputs_and_guards() {
   return first;
 }
 
-std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
+judgement problem_data::compare(std::size_t index, std::uint64_t pattern,
+                                function_ref<void()> announce) {
   buffer& each = buffers_[index];
   backend::download(each.got.data(), each.device->data(), each.info.bytes());
   if (each.own_comparison) {
@@ -215,36 +310,50 @@ std::string problem_data::compare(std::size_t index, std::uint64_t pattern) {
       if (other == index) equal = spec.compare(each.got.data(), each.expected.data());
       return matching(other, spec).initial.data();
     });
-    return equal ? "" : fmt::format("'{}' fails its own comparison", each.info.name);
+    return {equal ? "" : fmt::format("'{}' fails its own comparison", each.info.name)};
   }
   if (each.any_order) sort_elements(each.info, each.got.data());
-  const std::string flaw =
-      find_mismatch(each.info, each.got.data(), each.expected.data(), each.allowed,
-                    each.info.starts_with_data() ? std::nullopt : std::optional(pattern));
-  return each.any_order && !flaw.empty() ? "after sorting, " + flaw : flaw;
+  expectation& wanted = each.wanted.value();
+  judgement found = wanted.judge(each.got.data(), pattern);
+  // One round may move a value very little, by chance.
+  while (found.in_doubt && sensitivity_rounds_ < 3) {
+    if (announce) announce();
+    learn_sensitivity();
+    found = wanted.judge(each.got.data(), pattern);
+  }
+  if (each.any_order && !found.flaw.empty()) found.flaw = "after sorting, " + found.flaw;
+  return found;
 }
 
-std::string problem_data::inspect_results(std::uint64_t pattern) {
-  if (!verifiable()) return "";
+problem_data::verdict problem_data::inspect_results(std::uint64_t pattern,
+                                                    function_ref<void()> announce) {
+  verdict all;
+  if (!verifiable()) return all;
   const hooks_entry& hooks = source_.hooks();
   for (std::size_t index = 0; index < buffers_.size(); ++index) {
     buffer& each = buffers_[index];
     if (!each.info.is_result() || hooks.reference == nullptr) continue;
     const std::uint64_t sum = checksum(each);
-    if (each.accepted.contains(sum)) continue;
-    std::string flaw = compare(index, pattern);
-    if (!flaw.empty()) return flaw;
-    each.accepted.insert(sum);
+    const auto known = each.accepted.find(sum);
+    const judgement found = known != each.accepted.end() ? judgement{"", known->second}
+                                                         : compare(index, pattern, announce);
+    if (!each.own_comparison) {
+      if (!all.error) all.error = found.error;
+      all.error->include(found.error);
+    }
+    if (found.flaw.empty()) each.accepted.emplace(sum, found.error);
+    if (all.flaw.empty()) all.flaw = found.flaw;
   }
   // Its answer is never kept, since it may look at more than the buffers.
-  if (hooks.check == nullptr) return "";
+  if (hooks.check == nullptr || !all.flaw.empty()) return all;
   const erased_args args = source_.arguments([&](std::size_t index, const buffer_spec& spec) {
     buffer& each = matching(index, spec);
     if (!each.info.is_result()) return each.initial.data();
     backend::download(each.got.data(), each.device->data(), each.info.bytes());
     return each.got.data();
   });
-  return hooks.check(source_.self(), args.get()) ? "" : "check() returned false";
+  if (!hooks.check(source_.self(), args.get())) all.flaw = "check() returned false";
+  return all;
 }
 
 }  // namespace cuvette::detail::engine

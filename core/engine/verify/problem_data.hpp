@@ -1,11 +1,12 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "base/pages.hpp"
 #include "engine/problem.hpp"
+#include "engine/verify/expectation.hpp"
+#include "engine/verify/fill.hpp"
 #include "engine/verify/guarded_buffer.hpp"
-#include "engine/verify/mismatch.hpp"
 
 namespace cuvette::detail::engine {
 
@@ -22,7 +23,23 @@ class problem_data {
   /// Runs the reference, once for all variants. Returns why it is unusable, or nothing.
   std::string compute_reference();
 
+  double reference_seconds() const { return reference_seconds_; }
+
+  /// Whether another draw would give other input.
+  bool has_random_input() const { return has_random_input_; }
+
+  const draw& current_draw() const { return draw_; }
+
+  /// A draw not used before. It takes the whole range if that is asked for, makes a difference,
+  /// and does not crash or stall the reference, which may rely on the default range.
+  /// `load` and `compute_reference` must follow.
+  draw next_draw(bool whole_range);
+
+  /// Replaces the random input. Results mean nothing unless the reference saw the same draw.
+  void load(const draw& numbers);
+
   bool verifiable() const;
+  bool has_only_empty_results() const;
   double least_bytes_moved() const;
 
   /// The patterns that outputs must start from, a launch for each, to expose unwritten elements.
@@ -36,10 +53,18 @@ class problem_data {
   /// another's work there.
   void keep_scratch();
   void reset_scratch();
+  void poison_scratch();  ///< as it was before `setup`
 
-  /// Each describes the first flaw found, or returns nothing. Damage is repaired.
+  /// Describes the first flaw found, or returns nothing. Damage is repaired.
   std::string inspect_inputs_and_guards();
-  std::string inspect_results(std::uint64_t pattern);
+
+  struct verdict {
+    std::string flaw;                            ///< the first one found, if any
+    std::optional<results::error_record> error;  ///< if anything was compared element by element
+  };
+
+  /// `announce` is called before each further run of the reference, which a doubt may need.
+  verdict inspect_results(std::uint64_t pattern, function_ref<void()> announce = {});
 
  private:
   struct buffer {
@@ -48,26 +73,37 @@ class problem_data {
     buffer_info info;
     bool own_comparison;
     bool any_order;
+    bool random;
     std::optional<tolerance> own_tolerance;
     base::pages initial;
     base::pages expected;
     base::pages got;
     std::optional<guarded_buffer> device;
     allocation pristine;  // on the device: the initial data of a result, or scratch after `setup`
-    tolerance allowed;
-    std::set<std::uint64_t> accepted;  // checksums of content that is known to be right
+    std::optional<expectation> wanted;
+    // The checksums of content that is known to be right, each with its error.
+    std::map<std::uint64_t, results::error_record> accepted;
   };
 
   void require_room() const;
   buffer& matching(std::size_t index, const buffer_spec& spec);
   std::uint64_t checksum(const buffer& each) const;
-  std::string compare(std::size_t index, std::uint64_t pattern);
+  void fill_on_host(const draw& numbers);
+  void send(buffer& each);
+  erased_args reference_arguments();
+  void learn_sensitivity();
+  judgement compare(std::size_t index, std::uint64_t pattern, function_ref<void()> announce);
 
   const problem& source_;
   stream_view on_;
   std::vector<buffer> buffers_;
   erased_args device_args_;
+  draw draw_;
+  bool has_random_input_ = false;
+  bool has_narrowed_range_ = false;
   bool poison_is_ambiguous_ = false;
+  double reference_seconds_ = 0;
+  std::uint64_t sensitivity_rounds_ = 0;
 };
 
 }  // namespace cuvette::detail::engine

@@ -147,6 +147,7 @@ class hooks_adapter {
                   "cuvette: 'bytes_moved' must be a public function: static double "
                   "bytes_moved(const args&)");
     entry.setup = [](void* self, const void* args) { call<setup_hook>(self, args); };
+    entry.setup_sees_data = requires(E& self, const args_type& args) { self.setup(args); };
     entry.teardown = [](void* self, const void* args) { call<teardown_hook>(self, args); };
     add_number<repetitions_hook>(entry.repetitions);
     add_number<flops_hook>(entry.flops);
