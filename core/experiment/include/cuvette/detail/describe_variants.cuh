@@ -42,6 +42,20 @@ constexpr std::int64_t items_per_thread() {
   }
 }
 
+template <class V>
+concept has_misspelt_kernel = requires { &V::kernal; } || requires { &V::Kernel; } || requires {
+  &V::kernl;
+} || requires { &V::kenrel; } || requires { &V::kerenl; } || requires { &V::kernels; };
+
+template <class V>
+constexpr bool needs_own_kernel() {
+  constexpr bool has_own_launch =
+      blocksize_hook::in<V>() || gridsize_hook::in<V>() || shared_bytes_hook::in<V>() ||
+      prepare_hook::in<V>() || requires { V::items_per_thread; } || requires { V::launch_bounds; };
+  return !std::is_same_v<V, baseline> && !has_kernel<V> && !run_hook::in<V>() &&
+         (!has_own_launch || has_misspelt_kernel<V>);
+}
+
 /// Erases variant V of E, whose arguments are Args and whose axes are Params.
 template <class E, class V, class Args, class Params>
 class variant_adapter {
@@ -152,6 +166,7 @@ class variant_adapter {
                         .gpu_only = gpu_only,
                         .on_host = on_host,
                         .fixes_blocksize = declared<blocksize_hook>,
+                        .needs_own_kernel = needs_own_kernel<V>(),
                         .items_per_thread = items_per_thread<E, V>()};
     if constexpr (CUVETTE_GPU || !gpu_only) {
       add_optional_hooks(entry);

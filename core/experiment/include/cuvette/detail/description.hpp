@@ -43,6 +43,7 @@ struct hooks_entry {
   std::size_t args_size = 0;
   void (*arguments)(void* self, workspace& memory, const void* params, void* args) = nullptr;
   void (*setup)(void* self, const void* args) = nullptr;
+  bool setup_sees_data = false;
   void (*teardown)(void* self, const void* args) = nullptr;
   void (*reference)(void* self, const void* args) = nullptr;
   bool (*check)(void* self, const void* args) = nullptr;
@@ -58,6 +59,7 @@ struct variant_entry {
   bool gpu_only = false;
   bool on_host = false;
   bool fixes_blocksize = false;
+  bool needs_own_kernel = false;  ///< it has no `kernel`, and nothing else that sets it apart
   std::int64_t items_per_thread = 1;
   erased_kernel kernel{};
   void (*run)(void* self, const void* args, stream_view on) = nullptr;

@@ -27,8 +27,16 @@ inline constexpr bool has_kernel = kernel_hook::in<T>();
 template <class Owner, class... Args>
 concept kernel_takes = requires(Args&... args) { Owner::kernel(args...); };
 
+/// Nothing in the language tells a specialized `f` from the general one. This is in the program's
+/// symbols only if the general one was compiled for a variant without a kernel.
+template <class E, class V>
+__attribute__((used)) __device__ char borrowed_kernel;
+
 template <class E, class V, class... Args>
 __device__ __forceinline__ void call_kernel_member(Args&... args) {
+  if constexpr (!has_kernel<V> && !std::is_same_v<V, baseline>) {
+    [[maybe_unused]] const char& mark = borrowed_kernel<E, V>;
+  }
   using owner = std::conditional_t<has_kernel<V>, V, E>;
   if constexpr (kernel_takes<owner, Args...>) {
     owner::kernel(args...);
