@@ -112,6 +112,7 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
 
   sweep::plan_options how = options.run;
   how.results_path = output.json;
+  how.dispatch.job.checks_full_shape = mode == results::run_mode::check && chosen.chooses_sizes();
   if (gate) {
     fit_plan_to(*gate, chosen, options, workers.catalog);
     how.against = &*gate;

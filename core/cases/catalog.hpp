@@ -36,6 +36,7 @@ struct experiment_info {
   std::string description;
   std::string stem;           ///< of its file
   std::int64_t cpu_size = 0;  ///< replaces the initial `n` in emulation
+  std::vector<std::int64_t> check_sizes{};
   bool has_args = false;
   std::vector<axis_info> axes;
   std::vector<variant_info> variants;  ///< the baseline first

@@ -47,18 +47,6 @@ std::vector<chosen_experiment> choose(const std::vector<experiment_info>& catalo
   return chosen;
 }
 
-/// Sizes around the edges of a vector, a warp and a block, and one that many blocks share.
-std::vector<results::axis_value> awkward_sizes(std::int64_t largest) {
-  std::vector<results::axis_value> sizes;
-  for (const std::int64_t n : {1, 2, 3, 4, 7, 31, 33, 64, 255, 256, 257, 1001, 1025, 4096, 10007}) {
-    if (n <= largest) sizes.emplace_back(n);
-  }
-  if (largest < 10007 && std::ranges::find(sizes, results::axis_value(largest)) == sizes.end()) {
-    sizes.emplace_back(largest);
-  }
-  return sizes;
-}
-
 /// The `-a` options, which remember whether any experiment had a use for them.
 class option_set {
  public:
@@ -183,7 +171,7 @@ std::vector<results::axis_value> default_values(const experiment_info& experimen
                                                 default_size size) {
   if (mode == results::run_mode::check && axis.name == results::size_axis &&
       axis.kind == axis_kind::integer) {
-    return awkward_sizes(experiment.cpu_size);
+    return {experiment.check_sizes.begin(), experiment.check_sizes.end()};
   }
   if (axis.kind == axis_kind::name &&
       (mode == results::run_mode::check || axis.name == results::type_axis)) {
@@ -231,7 +219,8 @@ std::vector<const experiment_info*> find_experiments(const std::vector<experimen
 plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen,
            results::run_mode mode, default_size size) {
   option_set options(chosen.axes);
-  scaled_down_ = size == default_size::small && !options.gives(results::size_axis);
+  chooses_sizes_ = !options.gives(results::size_axis);
+  scaled_down_ = size == default_size::small && chooses_sizes_;
   double total = 0;
   for (chosen_experiment& experiment : choose(catalog, chosen.patterns)) {
     const experiment_info& info = *experiment.info;

@@ -22,6 +22,9 @@ class plan {
   const std::vector<job>& jobs() const { return jobs_; }
   std::size_t case_count() const;
 
+  /// Whether `n` was left to its defaults.
+  bool chooses_sizes() const { return chooses_sizes_; }
+
   /// Whether `n` was left to the small default, at which a prediction would say little.
   bool is_scaled_down() const { return scaled_down_; }
 
@@ -40,6 +43,7 @@ class plan {
 
  private:
   std::vector<job> jobs_;
+  bool chooses_sizes_ = false;
   bool scaled_down_ = false;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/full_shape.hpp"
+#include "engine/idle_kernels.hpp"
 #include "engine/measure/measure.hpp"
 #include "engine/tracing.hpp"
 #include "engine/verify/verify.hpp"
@@ -35,6 +37,8 @@ void run_with_data(const launcher& run, const cases::job_options& options) {
   if (options.mode == results::run_mode::run) {
     measure(run, options, verified);
     verify_again(run, verified);
+  } else if (options.mode == results::run_mode::check) {
+    verify_on_new_input(run);
   } else if (options.mode == results::run_mode::tune) {
     tune(run, options);
   } else if (options.mode == results::run_mode::profile) {
@@ -58,7 +62,7 @@ void run_without_data(const launcher& run, const cases::job_options& options) {
       } else {
         measure_exactly(run, options, index, count);
       }
-      const std::string flaw = run.data.inspect_results(poison);
+      const std::string flaw = run.data.inspect_results(poison).flaw;
       if (!flaw.empty()) run.cases.fail(index, {status::wrong, flaw});
     });
   }
@@ -122,6 +126,7 @@ void run_job(const description& experiment, const cases::job& work,
   cases.begin(cases::job_step::construction, cases.open());
   skip_what_cannot_run(experiment, params, cases);
   if (cases.open().empty()) return;
+  warn_of_idle_kernels(experiment, params, cases);
 
   // Before the experiment exists, since its constructor may ask for the device's size.
   std::optional<simt::trace_session> session;
@@ -137,6 +142,7 @@ void run_job(const description& experiment, const cases::job& work,
       run_problem(live, cases, options);
     }
   }
+  if (options.checks_full_shape) check_full_shape(experiment, params, options.seed, cases);
   cases.close_rest();
 }
 

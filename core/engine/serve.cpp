@@ -16,6 +16,7 @@
 #include "base/text.hpp"
 #include "cases/protocol.hpp"
 #include "device/no_device.hpp"
+#include "engine/check_sizes.hpp"
 #include "engine/engine.hpp"
 
 namespace cuvette::detail::engine {
@@ -71,6 +72,7 @@ class server {
     for (const registry_entry& entry : registry) {
       description experiment(entry.describe);
       experiment.info.stem = entry.stem;
+      experiment.info.check_sizes = check_sizes(experiment);
       if (const description* other = find(experiment.info.name)) {
         throw usage_error(fmt::format("{}.cu and {}.cu both name their experiment '{}'",
                                       other->info.stem, entry.stem, experiment.info.name));

@@ -1,7 +1,6 @@
 #include "engine/tracing.hpp"
 
 namespace cuvette::detail::engine {
-namespace {
 
 std::vector<results::launch_trace> trace_case(simt::trace_session& session, const problem& live,
                                               lazy_data& data, const running_case& each) {
@@ -15,8 +14,6 @@ std::vector<results::launch_trace> trace_case(simt::trace_session& session, cons
   }
   return launches;
 }
-
-}  // namespace
 
 void trace_cases(simt::trace_session& session, const problem& live, lazy_data& data,
                  case_list& cases) {
