@@ -22,8 +22,10 @@ core_tests = executable(
   'device/field_layout.cpp',
   'device/jagged.cpp',
   'engine/mismatch.cpp',
+  'engine/planted_errors.cpp',
   'engine/sampler.cpp',
   'engine/sustained.cpp',
+  'experiment/members.cpp',
   'model/fit.cpp',
   'model/prediction.cpp',
   'report/exports.cpp',
@@ -99,6 +101,7 @@ foreach name : [
   'running',
   'slurm',
   'toolchain',
+  'verdicts',
   'verification',
 ]
   test(
