@@ -14,6 +14,12 @@ std::string rate_text(double rate) {
   return rate > 0 ? base::significant(rate, rate < 100 ? 3 : 1) : "";
 }
 
+std::string energy_text(double joules) {
+  if (joules < 1e-3) return base::significant(joules * 1e6, 3) + " µJ";
+  return joules < 1 ? base::significant(joules * 1e3, 3) + " mJ"
+                    : base::significant(joules, 3) + " J";
+}
+
 /// With a question mark where the measurement shows that the model has missed something.
 std::string limiter_text(const results::case_record& record, bool emulated) {
   if (!record.predicted) return "";
@@ -47,6 +53,7 @@ std::string headline(const results::run_context& context) {
       parts.push_back(fmt::format("peak {:.0f} GB/s", context.device.peak_bandwidth));
     }
     if (!context.cache.empty()) parts.push_back(context.cache + " cache");
+    if (context.timing == "sustained") parts.emplace_back("under sustained load");
   }
   parts.push_back(fmt::format("seed {}", context.seed));
   return base::join(parts, ", ");
@@ -94,6 +101,7 @@ table results_table(const results::run& all) {
   const results::run_context& context = all.context;
   const bool predicted = context.predicted();
   const bool emulated = context.emulated();
+  const bool sustained = context.timing == "sustained";
   const auto with_prediction = std::ranges::find_if(
       all.cases, [](const results::case_record& each) { return each.predicted.has_value(); });
   const std::string machine =
@@ -110,6 +118,8 @@ table results_table(const results::run& all) {
                  {"GB/s", align::right},
                  {"of peak", align::right},
                  {"GFLOP/s", align::right},
+                 {"GHz", align::right},
+                 {"energy", align::right},
                  {"speed-up"},
                  {"predicted for " + machine, align::right},
                  {"limiter"}}};
@@ -122,6 +132,7 @@ table results_table(const results::run& all) {
     const double peak = context.device.peak_bandwidth;
     const std::optional<results::prediction_record>& guess = record.predicted;
     const std::optional<results::speedup>& gain = speedups[i];
+    const results::measurement method = record.measured.value_or(results::measurement{});
     content.rows.push_back(
         {record.id.experiment,
          record.id.variant,
@@ -133,6 +144,8 @@ table results_table(const results::run& all) {
          rate_text(bandwidth),
          bandwidth > 0 && peak > 0 ? base::format_percent(bandwidth / peak, 0) : "",
          emulated ? "" : rate_text(record.flop_rate()),
+         sustained && method.clock_ghz ? base::significant(*method.clock_ghz, 3) : "",
+         method.joules ? energy_text(*method.joules) : "",
          gain ? speedup_cell(*gain) : table_cell(),
          emulated && guess ? prediction_text(*guess) : "",
          limiter_text(record, emulated)});

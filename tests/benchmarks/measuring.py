@@ -97,6 +97,13 @@ def hosts() -> None:
     run = results("run", "spin", "--backend", "gpu", suite="benchmarks")
     rows = [[c["variant"], f"{microseconds(c):.2f}", c["measurement"]["timer"]] for c in run.cases]
     print_table(["the same spin, launched by", "µs", "timer"], rows)
+    sizes = [14, 18, 22, 25]
+    words = ["launched", "-a", f"n[pow2]={sizes}", "--backend", "gpu", "--no-predict"]
+    times: dict[str, list[str]] = {}
+    for case in results("run", *words, suite="benchmarks").cases:
+        times.setdefault(case["variant"], []).append(f"{microseconds(case):.2f}")
+    header = ["the same copy, µs", *(f"2^{size}" for size in sizes)]
+    print_table(header, [[name, *row] for name, row in times.items()])
 
 
 def persistence() -> None:
