@@ -77,8 +77,12 @@ std::string read_file(const std::string& path, std::size_t limit) {
       throw usage_error(system_failure("read", path));
     }
   }
-  throw usage_error(fmt::format("'{}' is too large: the limit is {}", path,
-                                format_bytes(static_cast<double>(limit))));
+  throw usage_error(too_large(path, limit));
+}
+
+std::string too_large(const std::string& path, std::size_t limit) {
+  return fmt::format("'{}' is too large: the limit is {}", path,
+                     format_bytes(static_cast<double>(limit)));
 }
 
 bool write_all(int file, std::string_view text) {

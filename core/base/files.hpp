@@ -32,6 +32,9 @@ std::string system_failure(std::string_view action, const std::string& path);
 /// Reads a whole file or pipe. Throws `usage_error` if it cannot, or if it is over `limit` bytes.
 std::string read_file(const std::string& path, std::size_t limit = std::size_t{1} << 30);
 
+/// The message for a file of over `limit` bytes.
+std::string too_large(const std::string& path, std::size_t limit);
+
 /// Returns false, with `errno` set, if not everything could be written.
 bool write_all(int file, std::string_view text);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuvette/detail/function_ref.hpp>
 #include <cuvette/error.hpp>
 
 #include <nlohmann/json.hpp>
@@ -15,11 +16,17 @@ namespace cuvette::detail::base {
 
 using json = nlohmann::ordered_json;
 
+/// A list at the top of a document whose entries are handed over one by one, and not kept.
+struct streamed_list {
+  const char* key = "";
+  function_ref<void(const json& entry)> take{};
+};
+
 /// Reads a JSON file in UTF-8 or UTF-16. Throws a `usage_error` that names the file and the cause.
-json read_json(const std::string& path);
+json read_json(const std::string& path, const streamed_list& list = {});
 
 /// The same for UTF-8 text.
-json parse_json(std::string_view text, const std::string& origin);
+json parse_json(const std::string& text, const std::string& origin, const streamed_list& list = {});
 
 /// Throws `usage_error` unless `document` is this format, in this version or an older one.
 void require_format(const json& document, const std::string& origin, const char* format,
@@ -50,7 +57,10 @@ template <>
 void decode(const json& from, std::uint64_t& value);
 
 struct field_writer {
-  json object = json::object();
+  // An object that grows copies all of its members.
+  field_writer() { object.reserve(20); }
+
+  json::object_t object;
 
   template <class T>
   void required(const char* key, const T& value) {
@@ -74,15 +84,16 @@ struct field_reader {
 
   template <class T>
   void required(const char* key, T& value) const {
-    if (!present(key)) throw usage_error(fmt::format("\"{}\" is missing", key));
+    if (find(key) == nullptr) throw usage_error(fmt::format("\"{}\" is missing", key));
     (*this)(key, value);
   }
 
   template <class T>
   void operator()(const char* key, T& value) const {
-    if (!present(key)) return;
+    const json* found = find(key);
+    if (found == nullptr) return;
     try {
-      decode(object[key], value);
+      decode(*found, value);
     } catch (const usage_error& cause) {
       throw usage_error(fmt::format("\"{}\": {}", key, cause.what()));
     }
@@ -90,10 +101,15 @@ struct field_reader {
 
   template <class T>
   void operator()(const char* key, std::optional<T>& value) const {
-    if (present(key)) (*this)(key, value.emplace());
+    if (find(key) != nullptr) (*this)(key, value.emplace());
   }
 
-  bool present(const char* key) const { return object.contains(key) && !object[key].is_null(); }
+  const json* find(std::string_view key) const {
+    for (const auto& [name, value] : object.get_ref<const json::object_t&>()) {
+      if (name == key) return value.is_null() ? nullptr : &value;
+    }
+    return nullptr;
+  }
 };
 
 template <class T>

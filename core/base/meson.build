@@ -13,6 +13,7 @@ base_library = static_library(
   'file_claim.cpp',
   'files.cpp',
   'json.cpp',
+  'json_parser.cpp',
   'pages.cpp',
   'parallel.cpp',
   'process.cpp',

@@ -17,17 +17,29 @@ error_summary summarize(const std::vector<double>& errors) {
   return {results::median(errors), std::ranges::max(errors), errors.size()};
 }
 
-/// Fits against one measure of work, if every case has it and it grows.
-std::optional<series_model> fit_by(series_model model, const cases_by_size& cases, work_unit unit) {
-  model.unit = unit;
+/// None unless every case has this measure of work, and it grows.
+std::vector<fit_point> points_by(const cases_by_size& cases, work_unit unit) {
+  std::vector<fit_point> points;
   for (const auto& [n, record] : cases) {
     const double work = unit == work_unit::bytes   ? record->bytes
                         : unit == work_unit::flops ? record->flops
                                                    : n;
-    if (!(work > 0 && work < 1e30)) return std::nullopt;
-    model.points.push_back({work, record->time_ns.value_or(results::interval{}).median});
+    if (!(work > 0 && work < 1e30)) return {};
+    points.push_back({work, record->time_ns.value_or(results::interval{}).median});
   }
-  if (model.points.back().work <= model.points.front().work) return std::nullopt;
+  if (points.back().work <= points.front().work) return {};
+  return points;
+}
+
+bool are_proportional(const std::vector<fit_point>& a, const std::vector<fit_point>& b) {
+  return std::ranges::equal(a, b, [&](const fit_point& x, const fit_point& y) {
+    return std::fabs(x.work / y.work * b[0].work / a[0].work - 1) < 1e-3;
+  });
+}
+
+series_model fitted(series_model model, std::vector<fit_point> points, work_unit unit) {
+  model.unit = unit;
+  model.points = std::move(points);
   model.fit = fit_sizes(model.points);
   const std::vector<double> errors = held_out_errors(model.points);
   std::vector<double> of_long;
@@ -45,9 +57,10 @@ series_model best_fit(series_model model, const cases_by_size& cases) {
   series_model best = model;
   // An earlier unit says more, so a later one has to be clearly better.
   for (const work_unit unit : {work_unit::bytes, work_unit::flops, work_unit::elements}) {
-    const std::optional<series_model> other = fit_by(model, cases, unit);
-    if (other && (!best.fit || other->held_out.worst < best.held_out.worst / 2 - 0.01))
-      best = *other;
+    std::vector<fit_point> points = points_by(cases, unit);
+    if (points.empty() || are_proportional(points, best.points)) continue;
+    series_model other = fitted(model, std::move(points), unit);
+    if (!best.fit || other.held_out.worst < best.held_out.worst / 2 - 0.01) best = std::move(other);
   }
   return best;
 }

@@ -39,10 +39,26 @@ std::string to_csv(const results::run& all) {
       if (std::ranges::find(axes, name) == axes.end()) axes.push_back(name);
     }
   }
-  std::vector<std::string> header{"experiment", "variant",     "status",       "median_ns",
-                                  "low_ns",     "high_ns",     "gb_per_s",     "gflop_per_s",
-                                  "speedup",    "speedup_low", "speedup_high", "verdict",
-                                  "backend",    "device",      "message"};
+  std::vector<std::string> header{"experiment",
+                                  "variant",
+                                  "status",
+                                  "median_ns",
+                                  "low_ns",
+                                  "high_ns",
+                                  "gb_per_s",
+                                  "gflop_per_s",
+                                  "speedup",
+                                  "speedup_low",
+                                  "speedup_high",
+                                  "verdict",
+                                  "backend",
+                                  "device",
+                                  "message",
+                                  "max_absolute_error",
+                                  "max_relative_error",
+                                  "host_ns",
+                                  "clock_ghz",
+                                  "joules"};
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const bool taken = std::ranges::find(header, axes[i]) != header.end();
     header.insert(header.begin() + static_cast<std::ptrdiff_t>(2 + i),
@@ -70,6 +86,11 @@ std::string to_csv(const results::run& all) {
     cells.insert(cells.end(), {gain ? results::to_string(gain->outcome) : "",
                                csv_text(all.context.backend_name()),
                                csv_text(all.context.device.name), csv_text(record.message)});
+    const results::error_record error = record.error.value_or(results::error_record{});
+    cells.insert(cells.end(), {csv_number(error.max_absolute), csv_number(error.max_relative)});
+    const results::measurement method = record.measured.value_or(results::measurement{});
+    for (const std::optional<double>& value : {method.host_ns, method.clock_ghz, method.joules})
+      cells.push_back(value ? csv_number(*value) : "");
     text += base::join(cells, ",") + "\r\n";
   }
   return text;

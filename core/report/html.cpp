@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <filesystem>
+#include <map>
+#include <utility>
 
 #include "base/files.hpp"
 #include "report/models.hpp"
@@ -13,17 +15,19 @@ namespace cuvette::detail::report {
 namespace {
 
 base::json curves(const results::run& all) {
+  constexpr int most_in_a_chart = 16;  // as in plot.js
+  std::map<std::string, int> counts;
   base::json list = base::json::array();
   for (const model::series_model& model : model::fit_series(all)) {
+    if (model.sizes.size() < 2 || ++counts[model.name.experiment] > most_in_a_chart) continue;
     if (!model.fit || model.is_poor()) continue;
     constexpr int steps = 60;
     base::json points = base::json::array();
     for (int i = 0; i <= steps; ++i) {
       const double n =
           model.sizes.front() * std::pow(model.sizes.back() / model.sizes.front(), 1.0 * i / steps);
-      points.push_back({{"n", n},
-                        {"time", model.time_at(n)},
-                        {"bytes", model.unit == model::work_unit::bytes ? model.work_at(n) : 0}});
+      points.push_back(
+          {n, model.time_at(n), model.unit == model::work_unit::bytes ? model.work_at(n) : 0});
     }
     list.push_back({{"experiment", model.name.experiment},
                     {"variant", model.name.variant},
@@ -34,41 +38,61 @@ base::json curves(const results::run& all) {
   return list;
 }
 
+/// Without "<", so that no name ends the element that holds the data.
+std::string script_text(const base::json& value) {
+  return base::replace_all(base::dump(value), "<", "\\u003c");
+}
+
+base::json describe(const results::case_record& record, const std::optional<results::speedup>& gain,
+                    bool emulated) {
+  base::field_writer entry;
+  entry("experiment", record.id.experiment);
+  entry("variant", record.id.variant);
+  entry("params", record.id.params);
+  entry("axes", results::to_string(record.id.params));
+  entry("otherAxes",
+        results::to_string(results::without_axis(record.id.params, results::size_axis)));
+  entry("status", record.state);
+  entry("bytes", emulated ? 0 : record.bytes);
+  entry("flops", emulated ? 0 : record.flops);
+  if (const auto& time = record.time_ns; time && record.rankable()) {
+    entry("time", time->median);
+    entry("low", time->low);
+    entry("high", time->high);
+  }
+  if (record.measured && record.measured->below_floor) entry("below_floor", true);
+  if (gain) {
+    base::field_writer ratio;
+    ratio("median", gain->ratio.median);
+    ratio("low", gain->ratio.low);
+    ratio("high", gain->ratio.high);
+    ratio("verdict", gain->outcome);
+    entry.object["speedup"] = std::move(ratio.object);
+  }
+  if (const auto& guess = record.predicted; guess && !emulated) {
+    entry("predicted", guess->time_ns);
+    entry("limiter", guess->limiter);
+    entry("advice", guess->advice);
+  }
+  return std::move(entry.object);
+}
+
+/// One at a time, since all of them as JSON values would take many times the memory.
+void add_cases(std::string& page, const results::run& all) {
+  const std::vector<std::optional<results::speedup>> speedups =
+      results::speedups_over_baseline(all);
+  const char* separator = "";
+  for (std::size_t i = 0; i < all.cases.size(); ++i) {
+    if (all.cases[i].skipped_because == results::skip_cause::infeasible) continue;
+    page += std::exchange(separator, ",");
+    page += script_text(describe(all.cases[i], speedups[i], all.context.emulated()));
+  }
+}
+
+/// All but its cases.
 base::json describe(const results::named_results& run,
                     const std::vector<model::machine>& profiles) {
   const results::run& all = run.content;
-  const bool emulated = all.context.emulated();
-  const std::vector<std::optional<results::speedup>> speedups =
-      results::speedups_over_baseline(all);
-  base::json cases = base::json::array();
-  for (std::size_t i = 0; i < all.cases.size(); ++i) {
-    const results::case_record& record = all.cases[i];
-    if (record.skipped_because == results::skip_cause::infeasible) continue;
-    base::json entry = {{"experiment", record.id.experiment},
-                        {"variant", record.id.variant},
-                        {"params", base::encode(record.id.params)},
-                        {"axes", results::to_string(record.id.params)},
-                        {"otherAxes", results::to_string(results::without_axis(
-                                          record.id.params, results::size_axis))},
-                        {"status", base::encode(record.state)},
-                        {"bytes", emulated ? 0 : record.bytes},
-                        {"flops", emulated ? 0 : record.flops}};
-    if (const auto& time = record.time_ns; time && record.rankable()) {
-      entry.update({{"time", time->median}, {"low", time->low}, {"high", time->high}});
-    }
-    if (record.measured && record.measured->below_floor) entry["below_floor"] = true;
-    if (const std::optional<results::speedup>& gain = speedups[i]) {
-      entry["speedup"] = {{"median", gain->ratio.median},
-                          {"low", gain->ratio.low},
-                          {"high", gain->ratio.high},
-                          {"verdict", base::encode(gain->outcome)}};
-    }
-    if (const auto& guess = record.predicted; guess && !emulated) {
-      entry.update(
-          {{"predicted", guess->time_ns}, {"limiter", guess->limiter}, {"advice", guess->advice}});
-    }
-    cases.push_back(std::move(entry));
-  }
   base::json notes = base::json::array();
   for (const table_cell& line : remarks(all)) {
     notes.push_back({{"text", line.text}, {"failure", line.colour == tone::bad}});
@@ -85,7 +109,6 @@ base::json describe(const results::named_results& run,
            {{"bandwidth", known ? profile->dram_copy_bandwidth : all.context.device.peak_bandwidth},
             {"fp32", known ? profile->fp32_rate : 0}}},
           {"remarks", notes},
-          {"cases", cases},
           {"curves", curves(all)}};
 }
 
@@ -93,8 +116,6 @@ base::json describe(const results::named_results& run,
 
 std::string to_html(const std::vector<results::named_results>& runs,
                     const std::vector<model::machine>& profiles, const std::string& assets) {
-  base::json data = base::json::array();
-  for (const results::named_results& run : runs) data.push_back(describe(run, profiles));
   const auto asset = [&](const char* name) {
     return base::read_file(std::filesystem::path(assets) / name);
   };
@@ -103,9 +124,19 @@ std::string to_html(const std::vector<results::named_results>& runs,
   page = base::replace_all(
       page, "/* scripts */",
       asset("widgets.js") + asset("plot.js") + asset("charts.js") + asset("report.js"));
-  // Last, so that no name is taken for a placeholder; and without "<", so that none ends the
-  // element.
-  return base::replace_all(page, "\"data\"", base::replace_all(base::dump(data), "<", "\\u003c"));
+  // Last, so that no name is taken for a placeholder.
+  constexpr std::string_view placeholder = "\"data\"";
+  const std::size_t at = page.find(placeholder);
+  const std::string rest = page.substr(at + placeholder.size());
+  page.resize(at);
+  page += '[';
+  for (const results::named_results& run : runs) {
+    page += &run == runs.data() ? "{\"cases\":[" : ",{\"cases\":[";
+    add_cases(page, run.content);
+    page += "]," + script_text(describe(run, profiles)).substr(1);
+  }
+  page += ']' + rest;
+  return page;
 }
 
 }  // namespace cuvette::detail::report

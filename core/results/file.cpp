@@ -8,18 +8,37 @@ namespace {
 constexpr const char* format_name = "cuvette-results";
 constexpr int format_version = 1;
 
-run from_document(const base::json& document, const std::string& path) {
-  base::require_format(document, path, format_name, format_version);
+run from_document(function_ref<base::json(const base::streamed_list&)> parse,
+                  const std::string& path) {
   run all;
+  std::string flaw;  // it waits, since the file may turn out to have another format or version
+  const auto take = [&](const base::json& entry) {
+    try {
+      if (flaw.empty()) base::decode(entry, all.cases.emplace_back());
+    } catch (const usage_error& cause) {
+      flaw = fmt::format("\"cases\": entry {}: {}", all.cases.size(), cause.what());
+    }
+  };
+  const base::json document = parse({"cases", take});
+  base::require_format(document, path, format_name, format_version);
   try {
     const base::field_reader read{document};
     read.required("context", all.context);
-    read.required("cases", all.cases);
+    std::vector<case_record> emptied;
+    read.required("cases", emptied);
+    if (!flaw.empty()) throw usage_error(flaw);
     read("complete", all.complete);
   } catch (const usage_error& cause) {
     throw usage_error(fmt::format("'{}' is malformed: {}", path, base::printable(cause.what())));
   }
   return all;
+}
+
+void add_case_lines(std::string& text, const run& all, std::size_t first) {
+  for (std::size_t i = first; i < all.cases.size(); ++i) {
+    text += i == 0 ? "\n" : ",\n";
+    text += base::dump(base::encode(all.cases[i]));
+  }
 }
 
 }  // namespace
@@ -30,19 +49,21 @@ std::string tail(bool complete) {
 
 std::string case_lines(const run& all, std::size_t first) {
   std::string text;
-  for (std::size_t i = first; i < all.cases.size(); ++i) {
-    text += fmt::format("{}{}", i == 0 ? "\n" : ",\n", base::dump(base::encode(all.cases[i])));
-  }
+  add_case_lines(text, all, first);
   return text;
 }
 
 std::string without_tail(const run& all) {
-  return fmt::format("{{\"format\": \"{}\", \"version\": {},\n\"context\": {},\n\"cases\": [{}",
-                     format_name, format_version, base::dump(base::encode(all.context)),
-                     case_lines(all, 0));
+  std::string text =
+      fmt::format("{{\"format\": \"{}\", \"version\": {},\n\"context\": {},\n\"cases\": [",
+                  format_name, format_version, base::dump(base::encode(all.context)));
+  add_case_lines(text, all, 0);
+  return text;
 }
 
-run read_results(const std::string& path) { return from_document(base::read_json(path), path); }
+run read_results(const std::string& path) {
+  return from_document([&](const auto& list) { return base::read_json(path, list); }, path);
+}
 
 run recover_results(const std::string& path) {
   try {
@@ -53,7 +74,9 @@ run recover_results(const std::string& path) {
     const std::size_t list = text.find("\n\"cases\": [\n");
     if (list == std::string::npos || text.ends_with(tail(true))) throw;
     text.resize(last_whole != std::string::npos ? last_whole + 1 : text.find('[', list) + 1);
-    return from_document(base::parse_json(text + tail(false), path), path);
+    text += tail(false);
+    return from_document([&](const auto& list) { return base::parse_json(text, path, list); },
+                         path);
   }
 }
 

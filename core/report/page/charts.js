@@ -25,14 +25,13 @@ function sizeCharts(experiment, cases) {
   const groups = [...groupBy(sized, name)].filter(([, own]) => own.length > 1);
   const series = (point, along) => groups.map(([label, own], index) => {
     const {run, variant, otherAxes} = own[0];
-    const curve = run.curves.find(
-        (k) => k.experiment === experiment && k.variant === variant && k.axes === otherAxes);
+    const curve = run.curves.get(experiment)?.find((k) => k.variant === variant && k.axes === otherAxes);
     return {
       name: label + run.caveat,
       colour: colour(index),
       tip: curve?.formula,
-      line: curve?.points.map((p) => ({x: p.n, y: along(p)})).filter((p) => p.y > 0),
-      points: own.map((c) => ({x: c.params.n, tip: caseTip(c), ...point(c)})).filter((p) => p.y > 0)
+      line: curve?.points.map(([n, time, bytes]) => ({x: n, y: along({time, bytes})})).filter((p) => p.y > 0),
+      points: own.map((c) => ({x: c.params.n, tip: () => caseTip(c), ...point(c)})).filter((p) => p.y > 0)
     };
   });
   const peaks =
@@ -124,7 +123,7 @@ function rooflineChart(cases) {
     series: byExperiment(counted, (c) => ({
                                     x: c.flops / c.bytes,
                                     y: c.flops / c.time,
-                                    tip: `${caseTip(c)}\n${digits(c.flops / c.time, 4)} GFLOP/s`
+                                    tip: () => `${caseTip(c)}\n${digits(c.flops / c.time, 4)} GFLOP/s`
                                   }))
   });
 }
@@ -136,7 +135,7 @@ function predictionChart(cases) {
   const foretold = new Map(
       cases.filter((c) => c.run.context.backend === "predicted").map((c) => [key(c), c.time]));
   const pairs = cases.filter((c) => c.run.context.backend === "gpu")
-                    .map((c) => ({...c, predicted: foretold.get(key(c)) ?? c.predicted}))
+                    .map((c) => (foretold.size > 0 ? {...c, predicted: foretold.get(key(c)) ?? c.predicted} : c))
                     .filter((c) => c.predicted > 0);
   const errors = pairs.map((c) => Math.abs(c.predicted / c.time - 1)).sort((a, b) => a - b);
   return plot("Predicted against measured", {
@@ -148,7 +147,7 @@ function predictionChart(cases) {
     series: byExperiment(pairs, (c) => ({
                                   x: c.time,
                                   y: c.predicted,
-                                  tip: `${caseTip(c)}\npredicted: ${formatTime(c.predicted)}`
+                                  tip: () => `${caseTip(c)}\npredicted: ${formatTime(c.predicted)}`
                                 }))
   });
 }
@@ -178,21 +177,19 @@ function heatMap(experiment, all) {
     const style = `background: hsl(${50 + 165 * heat} 75% ${72 - 42 * heat}%); color: ${
         heat < 0.8 ? "#111" : "#fff"}`;
     return html(
-        "td", {style, tip: caseTip(c)}, (c.time === best ? "★ " : "") + formatTime(c.time, 3));
+        "td", {style, tip: () => caseTip(c)}, (c.time === best ? "★ " : "") + formatTime(c.time, 3));
   };
   const n = cases[0].params.n;
-  return card(
-      `${experiment}: tuning${n > 0 ? ` at n=${formatCount(n)}` : ""}`,
+  const table = () => html(
+      "table", {class: "heat"},
       html(
-          "div", {class: "scroll"},
-          html(
-              "table", {class: "heat"},
-              html(
-                  "tr", {}, html("th", {}, across),
-                  columns.map((value) => html("th", {style: "text-align: center"}, String(value)))),
-              rows.map(
-                  ([name, own]) => html(
-                      "tr", {}, html("th", {}, name),
-                      columns.map(
-                          (value) => cell(own.find((c) => c.params[across] === value))))))));
+          "tr", {}, html("th", {}, across),
+          columns.map((value) => html("th", {style: "text-align: center"}, String(value)))),
+      rows.map(
+          ([name, own]) => html(
+              "tr", {}, html("th", {}, name),
+              columns.map((value) => cell(own.find((c) => c.params[across] === value))))));
+  const frame = html("div", {class: "scroll"});
+  drawInTime(frame, rows.length * columns.length, () => frame.append(table()));
+  return card(`${experiment}: tuning${n > 0 ? ` at n=${formatCount(n)}` : ""}`, frame);
 }

@@ -57,7 +57,10 @@ function drawPlot({x, y, series, guides}, width) {
         "stroke-width": 1.6,
         opacity: 0.75
       }));
-    for (const p of each.points) {
+    // Points that fall on one another are drawn once.
+    const spot = (p) => `${Math.round(xs.at(p.x) / 3)} ${Math.round(ys.at(p.y) / 3)}`;
+    const drawn = points.length > 500 ? [...groupBy(each.points, spot).values()].map(([p]) => p) : each.points;
+    for (const p of drawn) {
       if (p.high)
         marks.append(svg("path", {
           class: "interval",
@@ -108,10 +111,13 @@ function plot(title, {x, y, series, guides = [], note}) {
   series = series.slice(0, most);
   const canvas = html("div");
   const draw = (width) => canvas.replaceChildren(drawPlot({x, y, series, guides}, width));
-  draw(560);
-  new ResizeObserver(
-      () => requestAnimationFrame(() => canvas.clientWidth > 0 && draw(canvas.clientWidth)))
-      .observe(canvas);
+  const redraw = new ResizeObserver(
+      () => requestAnimationFrame(() => canvas.clientWidth > 0 && draw(canvas.clientWidth)));
+  const start = () => {
+    draw(560);
+    redraw.observe(canvas);
+  };
+  drawInTime(canvas, series.reduce((sum, each) => sum + each.points.length, 0), start);
   return card(
       title, canvas,
       html(

@@ -87,10 +87,12 @@ function buildPage() {
     run.label = runs.length === 1                        ? "" :
         distinct(runs, shortName).length === runs.length ? shortName(run) :
                                                            run.name;
+    run.curves = groupBy(run.curves, (curve) => curve.experiment);
+    for (const c of run.cases) c.run = run;
     run.caveat = {cpu: " (emulated on the CPU)", predicted: " (predicted)"}[run.context.backend] ??
         "";
   }
-  const cases = runs.flatMap((run) => run.cases.map((c) => ({...c, run})));
+  const cases = runs.flatMap((run) => run.cases);
   const timed = cases.filter((c) => c.time > 0);
   const experiments = [...groupBy(timed, (c) => c.experiment)].slice(0, 100);
   fill(document.querySelector("main"), {}, [

@@ -21,10 +21,11 @@ const card = (title, ...children) =>
     html("section", {class: "card"}, html("h3", {}, title), ...children);
 const colour = (index) => `var(--c${index % 8})`;
 
+/// `text` may be a function, so that nothing is spelt out until it is pointed at.
 function addTooltip(element, text) {
   const tooltip = document.getElementById("tooltip");
   const show = () => {
-    tooltip.textContent = text;
+    tooltip.textContent = typeof text === "function" ? text() : text;
     tooltip.hidden = false;
     const at = element.getBoundingClientRect();
     const above = at.top - tooltip.offsetHeight - 6;
@@ -35,6 +36,21 @@ function addTooltip(element, text) {
   element.dataset.tip = "";
   for (const event of ["pointerenter", "click"]) element.addEventListener(event, show);
   element.addEventListener("mouseleave", () => (tooltip.hidden = true));
+}
+
+let marksDrawn = 0;
+
+/// Draws at once until the page holds many marks, and from then on when the element comes into view.
+function drawInTime(element, marks, draw) {
+  if ((marksDrawn += marks) < 5000) return draw();
+  element.style.minHeight = "290px";
+  const watcher = new IntersectionObserver((changes) => {
+    if (!changes.some((change) => change.isIntersecting)) return;
+    watcher.disconnect();
+    element.style.minHeight = "";
+    draw();
+  }, {rootMargin: "300px"});
+  watcher.observe(element);
 }
 
 const digits = (value, count = 3) => String(Number(value.toPrecision(count)));
@@ -51,8 +67,9 @@ const formatCount = (n) =>
 function groupBy(items, key) {
   const groups = new Map();
   for (const item of items) {
-    if (!groups.has(key(item))) groups.set(key(item), []);
-    groups.get(key(item)).push(item);
+    const name = key(item);
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name).push(item);
   }
   return groups;
 }
