@@ -1,3 +1,5 @@
+#include <future>
+
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "report/changes.hpp"
@@ -16,8 +18,9 @@ struct compare_request {
 
 int compare_files(const compare_request& request) {
   request.output.prepare({request.before, request.after});
+  auto reading = std::async(std::launch::async, results::read_results, request.after);
   const results::run before = results::read_results(request.before);
-  const results::run after = results::read_results(request.after);
+  const results::run after = reading.get();
   const results::run_comparison comparison = results::compare(before, after, request.options);
   if (!request.output.markdown.empty()) {
     base::write_file(request.output.markdown, report::to_markdown(comparison));

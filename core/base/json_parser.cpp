@@ -32,7 +32,7 @@ class file_bytes {
   const char* Peek4() const { return size_ - at_ >= 4 ? &piece_[at_] : nullptr; }
   std::size_t Tell() const { return before_ + at_; }
 
-  char Take() {
+  [[gnu::always_inline]] char Take() {
     if (at_ == size_) return '\0';
     const char byte = piece_[at_++];
     lines_ += byte == '\n' ? 1 : 0;
@@ -42,13 +42,18 @@ class file_bytes {
 
   std::size_t line() const { return lines_ + 1; }
 
+  // Only for parsing in place.
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*byte*/) {}
+  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+
  private:
   void require_moderate(std::size_t bytes) const {
     constexpr std::size_t largest = std::size_t{1} << 30;  // a million cases
     if (bytes > largest) throw usage_error(too_large(path_, largest));
   }
 
-  void refill() {
+  [[gnu::noinline]] void refill() {
     before_ += size_;
     require_moderate(before_);
     for (at_ = size_ = 0; size_ < piece_.size();) {
@@ -158,11 +163,12 @@ class value_builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, val
 template <class Encoding, class Text>
 json parse(Text& text, const std::string& origin, const streamed_list& list,
            function_ref<std::string()> place) {
+  constexpr unsigned flags =
+      rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseValidateEncodingFlag;
   value_builder builder(origin, list);
-  const rapidjson::ParseErrorCode failure =
-      rapidjson::GenericReader<Encoding, rapidjson::UTF8<>>()
-          .template Parse<rapidjson::kParseNumbersAsStringsFlag>(text, builder)
-          .Code();
+  const rapidjson::ParseErrorCode failure = rapidjson::GenericReader<Encoding, rapidjson::UTF8<>>()
+                                                .template Parse<flags>(text, builder)
+                                                .Code();
   if (failure == rapidjson::kParseErrorNone) return builder.result();
   if (failure == rapidjson::kParseErrorDocumentEmpty)
     throw usage_error(fmt::format("'{}' is empty", origin));
@@ -178,10 +184,14 @@ json parse(Text& text, const std::string& origin, const streamed_list& list,
 
 json read_json(const std::string& path, const streamed_list& list) {
   file_bytes bytes(path);
+  const auto place = [&] { return fmt::format("line {}", bytes.line()); };
+  // What Cuvette wrote is read twice as fast without a decoder between.
+  const char* start = bytes.Peek4();
+  if (start != nullptr && start[0] == '{' && start[1] != 0)
+    return parse<rapidjson::UTF8<>>(bytes, path, list, place);
   // Editors and PowerShell save UTF-16, and add byte-order marks.
   rapidjson::AutoUTFInputStream<unsigned, file_bytes> text(bytes);
-  return parse<rapidjson::AutoUTF<unsigned>>(text, path, list,
-                                             [&] { return fmt::format("line {}", bytes.line()); });
+  return parse<rapidjson::AutoUTF<unsigned>>(text, path, list, place);
 }
 
 json parse_json(const std::string& text, const std::string& origin, const streamed_list& list) {

@@ -18,9 +18,9 @@ std::size_t usable_cores() {
 
 }  // namespace
 
-void parallel_for(std::size_t count, function_ref<void(std::size_t, std::size_t)> body) {
-  constexpr std::size_t piece = std::size_t{1} << 19;  // of floats, one huge page
-  constexpr std::size_t most_threads = 16;             // more only queue for memory
+void parallel_for(std::size_t count, function_ref<void(std::size_t, std::size_t)> body,
+                  std::size_t piece) {
+  constexpr std::size_t most_threads = 16;  // more only queue for memory
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     for (std::size_t begin = next.fetch_add(piece); begin < count; begin = next.fetch_add(piece)) {

@@ -15,6 +15,8 @@ using triple = std::array<double, 3>;
 // a microsecond.
 constexpr double timer_blur_ns = 2000;
 
+constexpr std::size_t most_folds = 32;
+
 /// What the three costs are multiplied by.
 triple factors(const size_fit& fit, double work) {
   if (fit.form == size_fit::shape::line) return {1, 0, work};
@@ -31,64 +33,67 @@ triple solve(std::array<triple, 3> matrix, triple right, unsigned free) {
     for (int j = 0; j < 3; ++j) matrix[i][j] = matrix[j][i] = i == j ? 1 : 0;
     right[i] = 0;
   }
-  for (int i = 0; i < 3; ++i) {
-    for (int row = 0; row < 3; ++row) {
-      if (row == i) continue;
-      const double factor = matrix[row][i] / matrix[i][i];
-      for (int j = 0; j < 3; ++j) matrix[row][j] -= factor * matrix[i][j];
-      right[row] -= factor * right[i];
-    }
-  }
-  return {right[0] / matrix[0][0], right[1] / matrix[1][1], right[2] / matrix[2][2]};
+  const auto& [first, second, third] = matrix;
+  const double f1 = second[0] / first[0];
+  const double f2 = third[0] / first[0];
+  const double pivot = second[1] - f1 * first[1];
+  const double cross = second[2] - f1 * first[2];
+  const double f3 = cross / pivot;
+  const double r1 = right[1] - f1 * right[0];
+  const double c = (right[2] - f2 * right[0] - f3 * r1) / (third[2] - f2 * first[2] - f3 * cross);
+  const double b = r1 / pivot - f3 * c;
+  return {(right[0] - first[1] * b - first[2] * c) / first[0], b, c};
 }
 
 /// The weighted sums over some points that give the least squares of one shape.
 struct moments {
-  std::array<triple, 3> matrix{};
-  triple right{};
-  double squares = 0;
+  // Products of the factors 1, s and l, and of the time t: 11 1s 1l ss sl ll 1t st lt tt.
+  std::array<double, 10> sums{};
 
-  void add(const triple& x, double time_ns) {
-    const double weight = 1 / ((time_ns + timer_blur_ns) * (time_ns + timer_blur_ns));
-    for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j < 3; ++j) matrix[i][j] += weight * x[i] * x[j];
-      right[i] += weight * x[i] * time_ns;
-    }
-    squares += weight * time_ns * time_ns;
+  static moments of_point(const triple& x, double t) {
+    const double w = 1 / ((t + timer_blur_ns) * (t + timer_blur_ns));
+    const double s = w * x[1];
+    const double l = w * x[2];
+    return {{w, s, l, s * x[1], s * x[2], l * x[2], w * t, s * t, l * t, w * t * t}};
   }
 
-  friend moments operator+(moments a, const moments& b) {
-    for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j < 3; ++j) a.matrix[i][j] += b.matrix[i][j];
-      a.right[i] += b.right[i];
-    }
-    a.squares += b.squares;
-    return a;
+  void operator+=(const moments& other) {
+#pragma GCC unroll 10
+    for (std::size_t i = 0; i < 10; ++i) sums[i] += other.sums[i];
   }
+
+  std::array<triple, 3> matrix() const {
+    return {
+        {{sums[0], sums[1], sums[2]}, {sums[1], sums[3], sums[4]}, {sums[2], sums[4], sums[5]}}};
+  }
+
+  triple right() const { return {sums[6], sums[7], sums[8]}; }
 
   double error(const triple& costs) const {
-    double sum = squares;
-    for (int i = 0; i < 3; ++i) {
-      sum -= 2 * costs[i] * right[i];
-      for (int j = 0; j < 3; ++j) sum += costs[i] * matrix[i][j] * costs[j];
-    }
-    return sum;
+    const auto [a, b, c] = costs;
+    return sums[9] + a * (a * sums[0] + 2 * (b * sums[1] + c * sums[2] - sums[6])) +
+           b * (b * sums[3] + 2 * (c * sums[4] - sums[7])) + c * (c * sums[5] - 2 * sums[8]);
   }
 };
 
 /// Point i is in fold i % folds. Entry k of the result lacks fold k, and the last lacks none.
 std::vector<moments> moments_by_fold(const std::vector<fit_point>& points, std::size_t folds,
                                      const size_fit& shape) {
-  std::vector<moments> own(std::max<std::size_t>(folds, 1));
-  for (std::size_t i = 0; i < points.size(); ++i)
-    own[i % own.size()].add(factors(shape, points[i].work), points[i].time_ns);
-  // Sums from both ends, since taking a fold off the total could cancel.
+  const std::size_t parts = std::max<std::size_t>(folds, 1);
   std::vector<moments> rest(folds + 1);
-  for (std::size_t k = 1; k < folds; ++k) rest[k] = rest[k - 1] + own[k - 1];
-  for (std::size_t k = own.size(); k-- > 0;) {
-    if (k < folds) rest[k] = rest[k] + rest.back();
-    rest.back() = rest.back() + own[k];
+  std::array<moments, most_folds> own;
+  for (std::size_t i = 0, k = 0; i < points.size(); ++i, k = k + 1 == parts ? 0 : k + 1)
+    own[k] += moments::of_point(factors(shape, points[i].work), points[i].time_ns);
+  // Sums from both ends, since taking a fold off the total could cancel.
+  moments before;
+  moments after;
+  for (std::size_t k = 0; k < folds; ++k) {
+    rest[k] += before;
+    rest[folds - 1 - k] += after;
+    before += own[k];
+    after += own[folds - 1 - k];
   }
+  rest.back() = folds == 0 ? own[0] : before;
   return rest;
 }
 
@@ -102,7 +107,7 @@ scored_fit fit_costs(const moments& sums, const size_fit& shape, double to_beat)
   constexpr unsigned all_free = 7;
   scored_fit best{shape};
   for (unsigned free = all_free; free > 0; --free) {
-    const triple costs = solve(sums.matrix, sums.right, free);
+    const triple costs = solve(sums.matrix(), sums.right(), free);
     const double error = sums.error(costs);
     if (std::ranges::all_of(costs, [](double cost) { return cost >= 0; }) && error < best.error)
       best = {{shape.form, costs[0], costs[1], costs[2], shape.change_at}, error};
@@ -181,7 +186,7 @@ size_fit fit_sizes(const std::vector<fit_point>& points) {
 }
 
 std::vector<double> held_out_errors(const std::vector<fit_point>& points) {
-  const std::size_t folds = points.size() <= 32 ? points.size() : 5;
+  const std::size_t folds = points.size() <= most_folds ? points.size() : 5;
   const std::vector<scored_fit> fits = fit_by_fold(points, folds);
   std::vector<double> errors(points.size());
   for (std::size_t i = 0; i < points.size(); ++i)

@@ -6,6 +6,6 @@ model_library = static_library(
   'machine.cpp',
   'prediction.cpp',
   'series.cpp',
-  kwargs: command_library_options + {'dependencies': [fmt, json]},
+  kwargs: library_options + {'dependencies': [fmt, json]},
 )
 machine_profiles = files('machines/h100.json', 'machines/h200.json')

@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/parallel.hpp"
 #include "results/statistics.hpp"
 
 namespace cuvette::detail::model {
@@ -104,7 +105,10 @@ std::vector<series_model> fit_series(const results::run& all) {
       ++models[entry->second].left_out;
     }
   }
-  for (std::size_t i = 0; i < models.size(); ++i) models[i] = best_fit(models[i], cases[i]);
+  const auto fit_some = [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) models[i] = best_fit(models[i], cases[i]);
+  };
+  base::parallel_for(models.size(), fit_some, 16);
   return models;
 }
 

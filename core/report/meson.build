@@ -8,7 +8,7 @@ report_library = static_library(
   'ranking.cpp',
   'summary.cpp',
   'table.cpp',
-  kwargs: command_library_options + {'dependencies': [fmt, json]},
+  kwargs: library_options + {'dependencies': [fmt, json]},
 )
 report_assets = files(
   'page/charts.js',

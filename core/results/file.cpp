@@ -1,5 +1,6 @@
 #include "results/file.hpp"
 
+#include "base/parallel.hpp"
 #include "results/record_json.hpp"
 
 namespace cuvette::detail::results {
@@ -35,9 +36,16 @@ run from_document(function_ref<base::json(const base::streamed_list&)> parse,
 }
 
 void add_case_lines(std::string& text, const run& all, std::size_t first) {
-  for (std::size_t i = first; i < all.cases.size(); ++i) {
-    text += i == 0 ? "\n" : ",\n";
-    text += base::dump(base::encode(all.cases[i]));
+  // In batches, so that all cores help and little text is held twice.
+  constexpr std::size_t batch = 4096;
+  for (; first < all.cases.size(); first += batch) {
+    std::vector<std::string> lines(std::min(batch, all.cases.size() - first));
+    const auto spell = [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        lines[i] = (first + i == 0 ? "\n" : ",\n") + base::dump(base::encode(all.cases[first + i]));
+    };
+    base::parallel_for(lines.size(), spell, 256);
+    for (const std::string& line : lines) text += line;
   }
 }
 
@@ -57,6 +65,8 @@ std::string without_tail(const run& all) {
   std::string text =
       fmt::format("{{\"format\": \"{}\", \"version\": {},\n\"context\": {},\n\"cases\": [",
                   format_name, format_version, base::dump(base::encode(all.context)));
+  constexpr std::size_t usual_line = 1200;  // bytes; growing would hold the text twice
+  text.reserve(text.size() + all.cases.size() * usual_line);
   add_case_lines(text, all, 0);
   return text;
 }
