@@ -1,7 +1,4 @@
-# Nothing in the command is hot, and optimizing CLI11 and spdlog would triple the build time.
-unoptimized = {'optimization': '0'}
-
-# These two alone include those libraries.
+# These two alone include CLI11 and spdlog, which take three times as long to build if optimized.
 plumbing = static_library(
   'cuvette-plumbing',
   'cli/log.cpp',
@@ -13,7 +10,7 @@ plumbing = static_library(
     dependency('CLI11', version: '>=2.1', include_type: 'system'),
     dependency('spdlog', include_type: 'system').partial_dependency(compile_args: true, includes: true),
   ],
-  override_options: cpp20 + unoptimized,
+  override_options: cpp20 + {'optimization': '0'},
 )
 
 cuvette = executable(
@@ -36,9 +33,10 @@ cuvette = executable(
   'cli/sweep.cpp',
   'cli/tune.cpp',
   include_directories: [internal, public],
-  link_with: [plumbing, report_library, sweep_library, model_library, cases_library, device_library, results_library, base_library],
+  # The linker keeps the first copy of each template, so the unoptimized ones come last.
+  link_with: [report_library, sweep_library, model_library, cases_library, device_library, results_library, base_library, plumbing],
   dependencies: fmt,
-  override_options: batched + unoptimized,
+  override_options: batched + {'optimization': '1'},
   install: true,
 )
 meson.override_find_program('cuvette', cuvette)

@@ -39,9 +39,6 @@ library_options = {
   'override_options': batched,
 }
 
-# No worker links these, and none of their code is hot.
-command_library_options = library_options + {'override_options': batched + {'optimization': '1'}}
-
 # The command that compiles a library's .cu file for each backend, up to its file names.
 header_flags = []
 foreach folder : header_folders + meson.current_source_dir()

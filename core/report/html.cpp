@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 #include <map>
+#include <unordered_map>
 #include <utility>
 
 #include "base/files.hpp"
@@ -43,8 +44,23 @@ std::string script_text(const base::json& value) {
   return base::replace_all(base::dump(value), "<", "\\u003c");
 }
 
+/// Texts that many cases share, which the page holds once. Each has its place in `list`.
+struct shared_texts {
+  std::vector<std::string> list;
+  std::unordered_map<std::string, std::size_t> places;
+
+  std::size_t place_of(const std::string& text) {
+    const auto [entry, is_new] = places.try_emplace(text, list.size());
+    if (is_new) list.push_back(text);
+    return entry->second;
+  }
+};
+
+/// Enough for all that the page shows, in half the text.
+double shortened(double value) { return std::round(value * 1e4) / 1e4; }
+
 base::json describe(const results::case_record& record, const std::optional<results::speedup>& gain,
-                    bool emulated) {
+                    bool emulated, shared_texts& texts) {
   base::field_writer entry;
   entry("experiment", record.id.experiment);
   entry("variant", record.id.variant);
@@ -56,9 +72,9 @@ base::json describe(const results::case_record& record, const std::optional<resu
   entry("bytes", emulated ? 0 : record.bytes);
   entry("flops", emulated ? 0 : record.flops);
   if (const auto& time = record.time_ns; time && record.rankable()) {
-    entry("time", time->median);
-    entry("low", time->low);
-    entry("high", time->high);
+    entry("time", shortened(time->median));
+    entry("low", shortened(time->low));
+    entry("high", shortened(time->high));
   }
   if (record.measured && record.measured->below_floor) entry("below_floor", true);
   if (gain) {
@@ -70,9 +86,9 @@ base::json describe(const results::case_record& record, const std::optional<resu
     entry.object["speedup"] = std::move(ratio.object);
   }
   if (const auto& guess = record.predicted; guess && !emulated) {
-    entry("predicted", guess->time_ns);
+    entry("predicted", shortened(guess->time_ns));
     entry("limiter", guess->limiter);
-    entry("advice", guess->advice);
+    entry("advice", texts.place_of(guess->advice));
   }
   return std::move(entry.object);
 }
@@ -81,12 +97,15 @@ base::json describe(const results::case_record& record, const std::optional<resu
 void add_cases(std::string& page, const results::run& all) {
   const std::vector<std::optional<results::speedup>> speedups =
       results::speedups_over_baseline(all);
+  shared_texts texts;
   const char* separator = "";
+  page += "\"cases\":[";
   for (std::size_t i = 0; i < all.cases.size(); ++i) {
     if (all.cases[i].skipped_because == results::skip_cause::infeasible) continue;
     page += std::exchange(separator, ",");
-    page += script_text(describe(all.cases[i], speedups[i], all.context.emulated()));
+    page += script_text(describe(all.cases[i], speedups[i], all.context.emulated(), texts));
   }
+  page += "],\"texts\":" + script_text(texts.list);
 }
 
 /// All but its cases.
@@ -131,9 +150,9 @@ std::string to_html(const std::vector<results::named_results>& runs,
   page.resize(at);
   page += '[';
   for (const results::named_results& run : runs) {
-    page += &run == runs.data() ? "{\"cases\":[" : ",{\"cases\":[";
+    page += &run == runs.data() ? "{" : ",{";
     add_cases(page, run.content);
-    page += "]," + script_text(describe(run, profiles)).substr(1);
+    page += ',' + script_text(describe(run, profiles)).substr(1);
   }
   page += ']' + rest;
   return page;

@@ -30,5 +30,5 @@ sweep_library = static_library(
   'slurm.cpp',
   'worker_pool.cpp',
   'worker_process.cpp',
-  kwargs: command_library_options,
+  kwargs: library_options + {'override_options': batched + {'optimization': '1'}},
 )

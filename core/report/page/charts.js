@@ -14,7 +14,7 @@ function caseTip(c) {
       formatTime(c.time);
   return [
     caseTitle(c), c.run.label, time + c.run.caveat,
-    c.bytes && `${digits(c.bytes / c.time, 4)} GB/s`, c.advice
+    c.bytes && `${digits(c.bytes / c.time, 4)} GB/s`, c.run.texts[c.advice]
   ].filter(Boolean)
       .join("\n");
 }
