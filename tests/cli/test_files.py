@@ -76,6 +76,28 @@ class Reading(Test):
         self.refuses(cuvette("model", self.other), "1 GiB")
 
 
+class LargeFiles(Test):
+    def setUp(self):
+        super().setUp()
+        cases = [case(n, 1e4 + n) for n in range(1, 100_001)]
+        self.path = write(self.folder / "large.json", cases)
+
+    def test_every_case_is_kept_in_its_place(self):
+        merged = self.folder / "merged.json"
+        self.succeeds(cuvette("merge", self.path, "-o", merged))
+        sizes = [each["params"]["n"] for each in read_json(merged)["cases"]]
+        self.assertEqual(sizes, list(range(1, 100_001)))
+
+    def test_running_out_of_memory_is_an_error(self):
+        output = self.folder / "output"
+        commands = [["compare", self.path], ["merge", "-o", output], ["report", "-o", output]]
+        for words in [*commands, ["model"]]:
+            for megabytes in [24, 32, 48, 64]:
+                limit = ["prlimit", f"--as={megabytes << 20}"]
+                self.refuses(cuvette(*words, self.path, wrapper=limit), "memory")
+        self.assertFalse(output.exists())
+
+
 class Merging(Test):
     def shard(self, which, *more):
         path = self.folder / f"{which[0]}.json"

@@ -82,3 +82,10 @@ class Report(Test):
 
     def test_a_run_without_cases(self):
         self.assertEqual(self.ask([write(self.folder / "a.json", [])], "return texts('td')"), [])
+
+    def test_a_large_run_is_not_drawn_all_at_once(self):
+        cases = [case(n, 1e4 * n, experiment=f"e{e}") for e in range(40) for n in range(1, 301)]
+        script = "return [texts('h3'), all('circle').length]"
+        titles, marks = self.ask([write(self.folder / "a.json", cases)], script)
+        self.assertIn("e39: time", titles)
+        self.assertTrue(300 <= marks <= 5000, marks)

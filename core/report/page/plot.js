@@ -110,12 +110,15 @@ function plot(title, {x, y, series, guides = [], note}) {
       series.length > most ? ` ${series.length - most} more series are only in the table.` : "";
   series = series.slice(0, most);
   const canvas = html("div");
-  const draw = (width) => canvas.replaceChildren(drawPlot({x, y, series, guides}, width));
-  const redraw = new ResizeObserver(
-      () => requestAnimationFrame(() => canvas.clientWidth > 0 && draw(canvas.clientWidth)));
+  let drawnWidth = 0;
+  const draw = () => {
+    const width = canvas.clientWidth || drawnWidth || 560;
+    if (width !== drawnWidth) canvas.replaceChildren(drawPlot({x, y, series, guides}, width));
+    drawnWidth = width;
+  };
   const start = () => {
-    draw(560);
-    redraw.observe(canvas);
+    draw();
+    new ResizeObserver(() => requestAnimationFrame(draw)).observe(canvas);
   };
   drawInTime(canvas, series.reduce((sum, each) => sum + each.points.length, 0), start);
   return card(
