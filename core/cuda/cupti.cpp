@@ -19,16 +19,11 @@ namespace {
 using backend::activity;
 using backend::activity_kind;
 
+// Not GRAPH_TRACE: with it, CUPTI 13.0 crashes on a graph that was instantiated while it was off.
 std::vector<CUpti_ActivityKind> kinds_for(tracing how) {
-  std::vector kinds{CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
-                    CUPTI_ACTIVITY_KIND_MEMSET};
-  if (how == tracing::serial) {
-    kinds.push_back(CUPTI_ACTIVITY_KIND_KERNEL);
-  } else {  // a graph is one record, so that its kernels are left alone
-    kinds.insert(kinds.end(),
-                 {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_GRAPH_TRACE});
-  }
-  return kinds;
+  return {
+      CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+      how == tracing::serial ? CUPTI_ACTIVITY_KIND_KERNEL : CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
 }
 
 /// Later versions of a record only add to its end.
@@ -43,6 +38,7 @@ activity read_kernel(const CUpti_Activity* record) {
   const auto* kernel = reinterpret_cast<const CUpti_ActivityKernel9*>(record);
   const std::string_view name = kernel->name != nullptr ? kernel->name : "";
   activity run = read_as<CUpti_ActivityKernel9>(record, activity_kind::kernel);
+  if (kernel->graphId != 0) run.kind = activity_kind::graph;
   if (name.find(prelude_name) != std::string_view::npos) run.kind = activity_kind::prelude;
   if (name.find(epilogue_name) != std::string_view::npos) run.kind = activity_kind::epilogue;
   run.blocks = std::int64_t{kernel->gridX} * kernel->gridY * kernel->gridZ;
@@ -60,8 +56,6 @@ std::optional<activity> read_record(const CUpti_Activity* record) {
       return read_as<CUpti_ActivityMemcpyPtoP4>(record, activity_kind::transfer);
     case CUPTI_ACTIVITY_KIND_MEMSET:
       return read_as<CUpti_ActivityMemset4>(record, activity_kind::transfer);
-    case CUPTI_ACTIVITY_KIND_GRAPH_TRACE:
-      return read_as<CUpti_ActivityGraphTrace>(record, activity_kind::graph);
     default:
       return std::nullopt;
   }

@@ -51,7 +51,9 @@ double floor_difference_ns(const work_list& batch, const pieces& concurrent, con
 /// neither the records nor the host's call account for.
 std::optional<work_shape> survey_once(const backend::timed_work& work,
                                       const backend::timing_conditions& conditions) {
-  constexpr double usual_excess_ns = 10'000;  // of events over records
+  // Joining streams on the host waits for the work, and so is no part of the host's own time.
+  const bool joins_on_device = streams_are_ordered_on_device();
+  const double usual_excess_ns = joins_on_device ? 10'000 : 50'000;  // of events over records
   const stream_view on = conditions.on;
   double host_ns = 0;
   const std::optional<backend::activities> records = record_activities(tracing::concurrent, [&] {
@@ -59,8 +61,9 @@ std::optional<work_shape> survey_once(const backend::timed_work& work,
     const base::stopwatch watch;
     hold_other_streams(on, pooled_event(0));
     perform(work, on);
-    join_other_streams(on, pooled_event(1));
     host_ns = watch.seconds() * 1e9;
+    join_other_streams(on, pooled_event(1));
+    if (joins_on_device) host_ns = watch.seconds() * 1e9;
     end_piece(on);
     synchronize();
   });

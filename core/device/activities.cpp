@@ -74,9 +74,10 @@ double chain_ns(const activities& concurrent, const activities& serial,
 
 double scatter_ns(const activities& piece) {
   // docs/measurements.md has the runs that these come from.
-  constexpr double of_any_ns = 50;
-  constexpr double of_a_gap_ns = 200;
-  const auto kernels = std::ranges::count(piece, activity_kind::kernel, &activity::kind);
+  constexpr double of_any_ns = 70;
+  constexpr double of_a_gap_ns = 60;
+  const auto kernels =
+      std::ssize(piece) - std::ranges::count(piece, activity_kind::transfer, &activity::kind);
   return of_any_ns + of_a_gap_ns * static_cast<double>(std::max<std::int64_t>(kernels - 1, 0));
 }
 

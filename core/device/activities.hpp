@@ -12,8 +12,8 @@ namespace cuvette::detail::backend {
 enum class activity_kind : std::uint8_t {
   kernel,
   transfer,  ///< a copy or a memset
-  graph,
-  prelude,  ///< these two are the timer's own kernels, before and after each piece of work
+  graph,     ///< a kernel within one, which serial tracing cannot time
+  prelude,   ///< these two are the timer's own kernels, before and after each piece of work
   epilogue
 };
 

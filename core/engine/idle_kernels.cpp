@@ -49,7 +49,7 @@ const kernel_symbols& program_kernels() {
     base::visit_program_symbols([&](const base::program_symbol& symbol) {
       if (symbol.name.find('.') != std::string_view::npos) return;  // a part split off a function
       if (symbol.name.starts_with("_Z1fI")) found.kernels.push_back(parse(symbol));
-      if (symbol.name.starts_with("_ZN7cuvette6detail15borrowed_kernelI"))
+      if (symbol.name.find("15borrowed_kernelI") != std::string_view::npos)
         found.borrowers.push_back(parse(symbol));
     });
     return found;

@@ -56,7 +56,7 @@ def peer(name: str, points: list[str]) -> list[str]:
 
 
 def accuracy(with_peers: bool) -> None:
-    copies = results("run", *COPY)
+    copies = sorted((results("run", *COPY) for _ in range(3)), key=lambda run: run.seconds)[1]
     context = copies.context
     print(f"{context['device']['name']}, driver {context['driver']}, {context['compiler']}\n")
     cycles = [round(us * 1000 * context["device"]["clock_ghz"]) for us in SPINS_US]
@@ -71,9 +71,14 @@ def accuracy(with_peers: bool) -> None:
     truth = [
         t - floor for t in profiled[::2] + nsight(["copy/baseline", *with_spare], "worker")[1:]
     ]
-    points = [f"spin:{n}" for n in cycles] + [f"copy:{2**e}" for e in EXPONENTS]
+    spin_points = [f"spin:{n}" for n in cycles]
+    copy_points = [f"copy:{2**e}" for e in EXPONENTS]
     names = [f"spin {us} µs" for us in SPINS_US] + [f"copy 2^{e}" for e in EXPONENTS]
-    peers = [peer(name, points) for name in ["do_bench", "nvbench"] if with_peers]
+    peers = [
+        peer(name, spin_points)[:-1] + peer(name, copy_points)
+        for name in ["do_bench", "nvbench"]
+        if with_peers
+    ]
 
     rows: list[list[object]] = []
     for i, case in enumerate(spins.cases + copies.cases):
@@ -81,15 +86,13 @@ def accuracy(with_peers: bool) -> None:
         within = abs(ours - truth[i]) <= max(0.02 * truth[i], 0.3)
         rows.append([names[i], f"{truth[i]:.2f}", f"{ours:.2f}", "yes" if within else "NO"])
         rows[-1] += [f"{1000 * case['measurement']['seconds']:.0f}", *(each[i] for each in peers)]
-    total = f"{spins.seconds + copies.seconds:.1f} s"
-    rows.append(["all twelve, whole process", "", total, "", "", *(each[-1] for each in peers)])
+    total = f"{copies.seconds:.2f} s"
+    rows.append(["the nine copies, whole process", "", total, "", "", *(each[-1] for each in peers)])
     header = ["µs", "Nsight Compute, net", "Cuvette", "within 2 % or 0.3 µs", "ms of sampling"]
     print_table(header + (["do_bench", "NVBench"] if with_peers else []), rows)
     method = copies.cases[0]["measurement"]
     print(f"Empty kernel: {floor:.2f} µs in Nsight Compute, {method['floor_ns'] / 1000:.2f} by")
-    print(
-        f"{method['timer']}. The copy sweep alone took {copies.seconds:.2f} s, and with all three"
-    )
+    print(f"{method['timer']}. The copy sweep with all three")
     print(f"variants {results('run', 'copy', *COPY[1:]).seconds:.2f} s.\n")
 
 

@@ -50,6 +50,13 @@ class Measuring(Test):
             for variant, name in by_records.items():
                 self.assertEqual(timers[variant], "events" if timer == "events" else name)
 
+    def test_graphs_and_several_launches_are_timed_from_records(self):
+        run = self.measure("launched", "-a", "n=2^14,2^18", "--no-predict", suite="benchmarks")
+        timers = {(case["variant"], case["measurement"]["timer"]) for case in run.cases}
+        alone = {(name, "cupti") for name in ["baseline", "by_host"]}
+        others = ["in_halves", "on_two_streams", "as_graph"]
+        self.assertEqual(timers, alone | {(name, "cupti concurrent") for name in others})
+
     def test_a_host_that_is_slower_than_its_device_work_is_named(self):
         cases = self.measure("spin/baseline", "spin/slow_host", suite="benchmarks").by_variant()
         slow = cases["slow_host"]
