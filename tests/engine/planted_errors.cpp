@@ -212,3 +212,29 @@ TEST_CASE("an update is held to its change, element by element") {
   got.back() = initial.back();
   check_mentions(wanted.judge(got.data(), poison).flaw, "w[2999] is wrong (1 of 3000");
 }
+
+TEST_CASE("an update in many small steps, or one that ends where it began, raises no alarm") {
+  numbers random(3);
+  const buffer_info buffer({.name = "x",
+                            .role = buffer_role::inout,
+                            .scalar = scalar_of<float>(),
+                            .element_size = 4,
+                            .count = elements});
+  std::vector<float> initial(elements);
+  std::vector<float> at_once(elements);
+  std::vector<float> in_steps(elements);
+  std::vector<float> there_and_back(elements);
+  for (std::size_t i = 0; i < elements; ++i) {
+    in_steps[i] = initial[i] = static_cast<float>(random.normal());
+    const auto step = static_cast<float>(1e-5 * random.normal());
+    at_once[i] = initial[i] + 32 * step;
+    for (int k = 0; k < 32; ++k) in_steps[i] += step;
+    there_and_back[i] = (initial[i] + 1) * 3 / 3 - 1;
+  }
+  const auto verdict = [&](const std::vector<float>& got, const std::vector<float>& expected) {
+    return expectation(buffer, expected.data(), initial.data(), {}).judge(got.data(), poison).flaw;
+  };
+  CHECK_EQ(verdict(in_steps, at_once), "");
+  CHECK_EQ(verdict(initial, there_and_back), "");
+  CHECK_EQ(verdict(there_and_back, initial), "");
+}

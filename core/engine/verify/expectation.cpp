@@ -1,6 +1,7 @@
 #include "engine/verify/expectation.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 
 #include "base/parallel.hpp"
@@ -104,6 +105,39 @@ void expectation::make_yardsticks() {
   if (std::isinf(finest_scale_)) finest_scale_ = 1;  // of a result that is all zeros
 }
 
+void expectation::find_padding() {
+  padding_.assign(buffer_.element_size, false);
+  if (initial_ != nullptr || buffer_.scalar.kind != number_kind::opaque) return;
+  for (std::size_t byte = 0; byte < buffer_.element_size; ++byte) {
+    std::size_t at = byte;
+    while (at < buffer_.bytes() && holds_pattern_at(expected_, at, poison))
+      at += buffer_.element_size;
+    padding_[byte] = at >= buffer_.bytes();
+  }
+  // A reference that writes nothing must not make every kernel right.
+  if (std::ranges::all_of(buffer_.members,
+                          [&](const member_type& each) { return is_padding(each); }))
+    padding_.assign(buffer_.element_size, false);
+}
+
+bool expectation::is_padding(const member_type& member) const {
+  const auto first = padding_.begin() + static_cast<std::ptrdiff_t>(member.offset);
+  return std::all_of(first, first + static_cast<std::ptrdiff_t>(member.scalar.size),
+                     std::identity{});
+}
+
+bool expectation::differs_only_in_padding(std::size_t index, const void* got) const {
+  const member_type& member = buffer_.member(index);
+  if (member.scalar.kind != number_kind::opaque) return false;
+  const std::size_t offset = buffer_.offset(index);
+  for (std::size_t i = 0; i < member.scalar.size; ++i) {
+    if (!padding_[member.offset + i] &&
+        *bytes_at(got, offset + i) != *bytes_at(expected_, offset + i))
+      return false;
+  }
+  return true;
+}
+
 bool expectation::left_out_by_both(std::size_t index, const void* got,
                                    std::uint64_t unwritten) const {
   return initial_ == nullptr && holds_pattern(buffer_, got, index, unwritten) &&
@@ -126,7 +160,7 @@ expectation::tally expectation::count_reals(std::size_t member, const void* got,
     }
     to.add_error(error, right);
     to.needed = std::max(to.needed, error / (std::fabs(right) + finest_scale_));
-    if (start != right && error >= std::fabs(right - start)) {
+    if (limits.is_change(right, start) && error >= std::fabs(right - start)) {
       ++to.missed_changes;
       to.first_missed = std::min(to.first_missed, index);
     }
@@ -152,7 +186,7 @@ expectation::tally expectation::count_reals(std::size_t member, const void* got,
       };
       const double right = read(expected_);
       const double start = initial_ != nullptr ? read(initial_) : right;
-      to.changes += start != right && std::isfinite(start - right);
+      if (start != right && limits.is_change(right, start)) ++to.changes;
       if (const double value = read(got); value != right)
         compare(i * buffer_.members.size() + member, value, right, start, to);
     });
@@ -166,7 +200,7 @@ expectation::tally expectation::count_exact(std::size_t member, const void* got,
     const std::size_t offset = i * buffer_.element_size + buffer_.members[member].offset;
     const std::size_t index = i * buffer_.members.size() + member;
     if (std::memcmp(bytes_at(got, offset), bytes_at(expected_, offset), type.size) == 0 ||
-        left_out_by_both(index, got, unwritten)) {
+        differs_only_in_padding(index, got) || left_out_by_both(index, got, unwritten)) {
       return;
     }
     to.add_wrong(index);
@@ -182,10 +216,14 @@ expectation::tally expectation::count_exact(std::size_t member, const void* got,
 }
 
 judgement expectation::judge(const void* got, std::uint64_t unwritten) {
-  if (yardsticks_.empty()) make_yardsticks();
+  if (yardsticks_.empty()) {
+    make_yardsticks();
+    find_padding();
+  }
   tally all;
   std::optional<tally> not_updated;
   for (std::size_t member = 0; member < buffer_.members.size(); ++member) {
+    if (is_padding(buffer_.members[member])) continue;
     const tally part = yardsticks_[member] ? count_reals(member, got, unwritten)
                                            : count_exact(member, got, unwritten);
     if (part.misses_the_update() && !not_updated) not_updated = part;
@@ -217,7 +255,8 @@ std::string expectation::describe(const tally& found, const void* got,
       "{} {} ({}; got {}, expected {}){}", buffer_.place(first),
       never_written ? "was never written" : "is wrong", buffer_.share(found.wrong),
       buffer_.text_at(got, first), surplus ? "no write" : buffer_.text_at(expected_, first),
-      by_bytes && !never_written ? "; its members cannot be found, so it is compared by bytes"
+      by_bytes && !never_written ? "; its members cannot be found, so it is compared by bytes "
+                                   "unless it is given a comparison"
                                  : "");
 }
 

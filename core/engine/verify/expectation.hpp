@@ -37,6 +37,9 @@ class expectation {
   std::string describe(const tally& found, const void* got, std::uint64_t unwritten) const;
   std::string describe_tolerance(const tally& found) const;
   void make_yardsticks();
+  void find_padding();
+  bool is_padding(const member_type& member) const;
+  bool differs_only_in_padding(std::size_t index, const void* got) const;
 
   buffer_info buffer_;
   const void* expected_;
@@ -45,6 +48,7 @@ class expectation {
 
   // Made at the first comparison, which a result that is right to the bit never needs.
   std::vector<std::optional<yardstick>> yardsticks_;  // for each member that is real
+  std::vector<bool> padding_;  // the bytes of a struct that the reference writes in no element
   double doubt_limit_ = 0;
   double finest_scale_ = INFINITY;
   std::vector<double> sensitivity_;  // for each scalar, once it is learnt

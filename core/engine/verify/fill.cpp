@@ -130,7 +130,9 @@ void shrink_at_random(const buffer_info& buffer, void* data, double step, std::u
     if (!is_real(type)) continue;
     void* address = static_cast<std::byte*>(data) + buffer.offset(index);
     const double unit = static_cast<double>(base::random_bits(key, index) >> 11) * 0x1p-53;
-    store_real(type, address, load_real(type, address) * (1 - step * unit));
+    const double value = load_real(type, address);
+    if (value != std::trunc(value) || std::fabs(value) * epsilon(type) > 0x1p-4)
+      store_real(type, address, value * (1 - step * unit));
   }
 }
 

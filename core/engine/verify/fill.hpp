@@ -20,7 +20,8 @@ bool has_narrowed_range(const buffer_spec& spec);
 void fill(const buffer_spec& spec, const draw& numbers, void* data, std::size_t begin,
           std::size_t end);
 
-/// Moves each real towards zero by up to `step` of its size, which keeps it in most domains.
+/// Moves each real towards zero by up to `step` of its size, which keeps it in most domains. Small
+/// whole numbers stay, since they are exact, and may be flags or indices.
 void shrink_at_random(const buffer_info& buffer, void* data, double step, std::uint64_t seed);
 
 }  // namespace cuvette::detail::engine

@@ -12,6 +12,7 @@ namespace cuvette::detail::engine {
 namespace {
 
 constexpr std::size_t binade_count = 2048;
+constexpr double many = 16;  // gaps between fewer values arise by chance
 
 /// The magnitudes from one power of two to the next.
 struct binade {
@@ -91,6 +92,14 @@ bool joined(const histogram& all, std::size_t a, std::size_t b) {
   return true;
 }
 
+double count_joined(const histogram& all, std::size_t to) {
+  std::size_t first = to;
+  while (first > 0 && joined(all, first - 1, first)) --first;
+  std::size_t last = to;
+  while (last + 1 < all.size() && joined(all, last, last + 1)) ++last;
+  return all[last].up_to_here - all[first].up_to_here + all[first].count;
+}
+
 }  // namespace
 
 magnitudes sample_magnitudes(const buffer_info& buffer, const void* data) {
@@ -128,13 +137,13 @@ scale_table::scale_table(std::size_t count, function_ref<double(std::size_t)> va
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::size_t reach = reach_of(all, i, apart);
     entries_[all[i].exponent] = {median_of(all, apart, all[reach].up_to_here),
-                                 joined(all, i, bulk)};
+                                 count_joined(all, i) >= many && !joined(all, i, bulk)};
     if (reach == i && i + 1 < all.size() && !joined(all, i, i + 1)) apart = all[i].up_to_here;
   }
   const entry& smallest = entries_[binade_at(all, total / 100).exponent];
   finest_ = smallest.scale;
   // Among values of one size, such as a mask's, a zero is no sum that happened to cancel.
-  if (largest_ > 4 * all.front().least) of_zero_ = smallest;
+  of_zero_ = largest_ > 4 * all.front().least ? smallest : entry{0, total >= many};
 }
 
 }  // namespace cuvette::detail::engine

@@ -27,7 +27,7 @@ class scale_table {
  public:
   struct entry {
     double scale = 0;
-    bool joins_bulk = false;  ///< no wide gap parts these values from the median
+    bool stands_apart = false;  ///< they are many, and a wide gap parts them from the median
   };
 
   scale_table(std::size_t count, function_ref<double(std::size_t)> value_at);

@@ -26,6 +26,9 @@ double default_relative(scalar_type type, double depth) {
   return epsilon(type) * (type.size == 2 ? 2 : 256 * growth);
 }
 
+/// Of the arithmetic, which for 16-bit types is that of `float`.
+double working_epsilon(scalar_type type) { return type.size == 8 ? 0x1p-52 : 0x1p-23; }
+
 /// Below this a GPU may flush values to zero, or the type has no finer steps.
 double least_step(scalar_type type) {
   if (type.size == 8) return 0x1p-1022;
@@ -47,7 +50,7 @@ yardstick::yardstick(const buffer_info& buffer, const member_type& member, const
 
 tolerance yardstick::for_value(double expected) const {
   if (inputs_.chosen && !inputs_.chosen->absolute_from_data) return inputs_.chosen->value;
-  const auto [scale, joins_bulk] = values_[expected];
+  const auto [scale, stands_apart] = values_[expected];
   double absolute = relative_ * scale;
   // These few may all be small by cancellation, and so hide the true scale.
   if (outputs_ < 64 && !inputs_.chosen) {
@@ -56,17 +59,28 @@ tolerance yardstick::for_value(double expected) const {
     if (depth_ > 64) absolute = std::min(absolute, std::max(relative_, 0.004) * scale);
   }
   // The tail of a function such as 1 + tanh(x) is no more exact than the numbers that it came from.
-  const double computed_in = type_.size == 8 ? 0x1p-52 : 0x1p-23;
-  const double noise = joins_bulk ? 8 * computed_in * inputs_.input.finest : 0;
+  const double noise = stands_apart ? 0 : 8 * working_epsilon(type_) * inputs_.input.finest;
   const double floor = std::min(std::max(noise, least_step(type_)), relative_ * values_.median());
   return {relative_, std::max(absolute, floor)};
+}
+
+double yardstick::rounding_unit(double expected) const {
+  return working_epsilon(type_) * std::max(std::fabs(expected), values_[expected].scale);
+}
+
+bool yardstick::is_change(double expected, double initial) const {
+  const double change = std::fabs(expected - initial);
+  return change > 0 && std::isfinite(change) && change > 4 * rounding_unit(expected);
 }
 
 double yardstick::for_update(double expected, double initial) const {
   const double change = std::fabs(expected - initial);
   if (!changes_ || !(change < std::fabs(expected) / 4)) return INFINITY;
-  const double rounding = (2 + std::sqrt(depth_)) * epsilon(type_) * std::fabs(expected);
-  return rounding + least_step(type_) + std::sqrt(relative_) * (change + (*changes_)[change].scale);
+  const double usual = change + (*changes_)[change].scale;
+  const double unit = rounding_unit(expected);
+  if (usual <= 4 * unit) return INFINITY;  // what ends where it began may have gone far between
+  return 2 * epsilon(type_) * std::fabs(expected) + (8 + std::sqrt(depth_)) * unit +
+         least_step(type_) + usual / 32;
 }
 
 double yardstick::doubt_limit() const {

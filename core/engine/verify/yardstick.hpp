@@ -26,6 +26,9 @@ class yardstick {
   /// For a finite value of the reference.
   tolerance for_value(double expected) const;
 
+  /// Whether the reference moved a value by more than its own rounding could.
+  bool is_change(double expected, double initial) const;
+
   /// What is allowed besides, for a value that was updated: infinite if this sets no limit.
   double for_update(double expected, double initial) const;
 
@@ -35,6 +38,8 @@ class yardstick {
   double finest_scale() const { return values_.finest(); }
 
  private:
+  double rounding_unit(double expected) const;
+
   scalar_type type_;
   tolerance_inputs inputs_;
   double outputs_;
