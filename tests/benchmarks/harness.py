@@ -8,7 +8,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
 from command import RECORDED_RUN, Case, Run, cuvette, key, results
 
-__all__ = ["RECORDED_RUN", "Case", "Run", "cuvette", "key", "microseconds", "print_table", "results"]
+__all__ = [
+    "RECORDED_RUN",
+    "Case",
+    "Run",
+    "cuvette",
+    "key",
+    "microseconds",
+    "print_table",
+    "results",
+]
 
 
 def microseconds(case: Case) -> float:

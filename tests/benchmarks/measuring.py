@@ -87,7 +87,9 @@ def accuracy(with_peers: bool) -> None:
         rows.append([names[i], f"{truth[i]:.2f}", f"{ours:.2f}", "yes" if within else "NO"])
         rows[-1] += [f"{1000 * case['measurement']['seconds']:.0f}", *(each[i] for each in peers)]
     total = f"{copies.seconds:.2f} s"
-    rows.append(["the nine copies, whole process", "", total, "", "", *(each[-1] for each in peers)])
+    rows.append(
+        ["the nine copies, whole process", "", total, "", "", *(each[-1] for each in peers)]
+    )
     header = ["µs", "Nsight Compute, net", "Cuvette", "within 2 % or 0.3 µs", "ms of sampling"]
     print_table(header + (["do_bench", "NVBench"] if with_peers else []), rows)
     method = copies.cases[0]["measurement"]

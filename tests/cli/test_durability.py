@@ -179,4 +179,6 @@ class Durability(Test):
         words = [*SHORT, "-a", "pause_us=300000", "--resume", "--timeout"]
         for limit, status in [(0.05, "timeout"), (60, "ok")]:
             self.run_into_file(*words, limit)
-            self.assertEqual([case["status"] for case in read_json(self.file)["cases"]], [status] * 2)
+            self.assertEqual(
+                [case["status"] for case in read_json(self.file)["cases"]], [status] * 2
+            )

@@ -53,7 +53,9 @@ class Tolerances(Verdicts):
     def test_a_mismatch_names_a_tolerance_that_passes(self):
         words = ["rounded/half_accumulator", "-a", "type=float", "-a", "n=64"]
         case = self.fixture(*words).cases[0]
-        self.has_failed(case, "wrong", r"the worst is out\[\d+\], off by .* the tolerance is relative")
+        self.has_failed(
+            case, "wrong", r"the worst is out\[\d+\], off by .* the tolerance is relative"
+        )
         self.assertGreater(case["error"]["max_absolute"], 1e-3)
         numbers = re.search(r"tolerance\{(.*), (.*)\} would pass", case["message"]).groups()
 

@@ -25,13 +25,16 @@ function sizeCharts(experiment, cases) {
   const groups = [...groupBy(sized, name)].filter(([, own]) => own.length > 1);
   const series = (point, along) => groups.map(([label, own], index) => {
     const {run, variant, otherAxes} = own[0];
-    const curve = run.curves.get(experiment)?.find((k) => k.variant === variant && k.axes === otherAxes);
+    const curve =
+        run.curves.get(experiment)?.find((k) => k.variant === variant && k.axes === otherAxes);
     return {
       name: label + run.caveat,
       colour: colour(index),
       tip: curve?.formula,
-      line: curve?.points.map(([n, time, bytes]) => ({x: n, y: along({time, bytes})})).filter((p) => p.y > 0),
-      points: own.map((c) => ({x: c.params.n, tip: () => caseTip(c), ...point(c)})).filter((p) => p.y > 0)
+      line: curve?.points.map(([n, time, bytes]) => ({x: n, y: along({time, bytes})}))
+                .filter((p) => p.y > 0),
+      points: own.map((c) => ({x: c.params.n, tip: () => caseTip(c), ...point(c)}))
+                  .filter((p) => p.y > 0)
     };
   });
   const peaks =
@@ -120,11 +123,12 @@ function rooflineChart(cases) {
         keep: fp32 ? [ridge] : []
       };
     }),
-    series: byExperiment(counted, (c) => ({
-                                    x: c.flops / c.bytes,
-                                    y: c.flops / c.time,
-                                    tip: () => `${caseTip(c)}\n${digits(c.flops / c.time, 4)} GFLOP/s`
-                                  }))
+    series:
+        byExperiment(counted, (c) => ({
+                                x: c.flops / c.bytes,
+                                y: c.flops / c.time,
+                                tip: () => `${caseTip(c)}\n${digits(c.flops / c.time, 4)} GFLOP/s`
+                              }))
   });
 }
 
@@ -134,9 +138,12 @@ function predictionChart(cases) {
       [c.experiment, c.variant, Object.entries(c.params).sort(), c.run.context.device.name]);
   const foretold = new Map(
       cases.filter((c) => c.run.context.backend === "predicted").map((c) => [key(c), c.time]));
-  const pairs = cases.filter((c) => c.run.context.backend === "gpu")
-                    .map((c) => (foretold.size > 0 ? {...c, predicted: foretold.get(key(c)) ?? c.predicted} : c))
-                    .filter((c) => c.predicted > 0);
+  const pairs =
+      cases.filter((c) => c.run.context.backend === "gpu")
+          .map(
+              (c) =>
+                  (foretold.size > 0 ? {...c, predicted: foretold.get(key(c)) ?? c.predicted} : c))
+          .filter((c) => c.predicted > 0);
   const errors = pairs.map((c) => Math.abs(c.predicted / c.time - 1)).sort((a, b) => a - b);
   return plot("Predicted against measured", {
     x: timeAxis("measured"),
@@ -177,7 +184,8 @@ function heatMap(experiment, all) {
     const style = `background: hsl(${50 + 165 * heat} 75% ${72 - 42 * heat}%); color: ${
         heat < 0.8 ? "#111" : "#fff"}`;
     return html(
-        "td", {style, tip: () => caseTip(c)}, (c.time === best ? "★ " : "") + formatTime(c.time, 3));
+        "td", {style, tip: () => caseTip(c)},
+        (c.time === best ? "★ " : "") + formatTime(c.time, 3));
   };
   const n = cases[0].params.n;
   const table = () => html(

@@ -59,7 +59,8 @@ function drawPlot({x, y, series, guides}, width) {
       }));
     // Points that fall on one another are drawn once.
     const spot = (p) => `${Math.round(xs.at(p.x) / 3)} ${Math.round(ys.at(p.y) / 3)}`;
-    const drawn = points.length > 500 ? [...groupBy(each.points, spot).values()].map(([p]) => p) : each.points;
+    const drawn = points.length > 500 ? [...groupBy(each.points, spot).values()].map(([p]) => p) :
+                                        each.points;
     for (const p of drawn) {
       if (p.high)
         marks.append(svg("path", {

@@ -40,7 +40,8 @@ function addTooltip(element, text) {
 
 let marksDrawn = 0;
 
-/// Draws at once until the page holds many marks, and from then on when the element comes into view.
+/// Draws at once until the page holds many marks, and from then on when the element comes into
+/// view.
 function drawInTime(element, marks, draw) {
   if ((marksDrawn += marks) < 5000) return draw();
   element.style.minHeight = "290px";
