@@ -1,6 +1,7 @@
 #include "base/rehearsal.hpp"
 
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,7 +23,7 @@ std::optional<std::string> rehearse(function_ref<std::string()> action, double s
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) {
     // Any handler, or an open descriptor, would speak in the name of the real process.
-    close_range(0, ~0U, 0);
+    for (int file = 0; file < FD_SETSIZE; ++file) close(file);
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM})
       static_cast<void>(std::signal(signal, SIG_DFL));
     alarm(static_cast<unsigned>(std::ceil(seconds)));

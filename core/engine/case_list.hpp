@@ -23,6 +23,7 @@ struct running_case {
   results::case_record record;
   std::size_t variant;  ///< its place among the experiment's
   geometry shape{};     ///< of its kernel, once it is planned
+  std::size_t warnings_before_timing = 0;
   bool open = true;
 };
 

@@ -53,6 +53,7 @@ void launcher::plan() const {
         cases.skip(index, results::skip_cause::infeasible);
         return;
       }
+      each.warnings_before_timing = each.record.warnings.size();
       each.record.state = data.verifiable() ? status::ok : status::unchecked;
       const variant_entry& variant = live.variant(each.variant);
       if (!variant.on_host) each.record.launch = describe_launch(variant.kernel, each.shape);

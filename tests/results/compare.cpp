@@ -32,8 +32,8 @@ TEST_CASE("cases are matched in any order, and judged by intervals and threshold
 }
 
 TEST_CASE("noise is rarely a regression however many the cases, and 5 % nearly always is") {
-  std::mt19937_64 engine(5);  // NOLINT(cert-msc32-c,cert-msc51-cpp)  //
-                              // NOLINT(bugprone-random-generator-seed): so that it repeats
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): so that it repeats
+  std::mt19937_64 engine(5);
   std::normal_distribution<double> noise(10'000, 60);
   const auto sweep = [&](double factor_of_first) {
     run all = gpu_run({});

@@ -110,6 +110,8 @@ void record_time(const launcher& run, const sampler& samples, std::size_t index,
   results::measurement& method = record.measured.emplace(samples.method(index));
   method.host_ns = around.host_ns;
   if (around.watts) method.joules = *around.watts * time.median * 1e-9;
+  // A finalist of `tune` may be measured twice, and only the last time's doubts hold.
+  record.warnings.resize(each.warnings_before_timing);
   add_doubts(record, time, samples.sampled_time(index), method);
   for (const std::string& text : around.disturbances) record.warnings.push_back({text});
   if (record.launch) {
