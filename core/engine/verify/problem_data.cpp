@@ -20,6 +20,9 @@ namespace {
 // A reference that runs well past its buffer faults, rather than corrupt another.
 constexpr std::size_t host_margin = std::size_t{2} << 20;
 
+// Asking for the free memory costs more than a small case.
+constexpr std::size_t never_a_concern = std::size_t{64} << 20;
+
 void require_fit(double needed, std::size_t free, const char* memory) {
   if (needed <= static_cast<double>(free)) return;
   throw launch_error(fmt::format("the data needs {} of {} memory, but only {} are free",
@@ -97,6 +100,33 @@ void problem_data::load(const draw& numbers) {
   on_.synchronize();
 }
 
+problem_data::snapshot problem_data::take_snapshot(bool with_copies) {
+  snapshot taken{draw_};
+  std::size_t bytes = 0;
+  for (const buffer& each : buffers_) bytes += each.random ? each.info.bytes() : 0;
+  if (!with_copies || (bytes >= never_a_concern && 3 * bytes > backend::free_memory()))
+    return taken;
+  for (buffer& each : buffers_) {
+    if (!each.random) continue;
+    void* copy = taken.copies.emplace_back(backend::allocate(each.info.bytes())).get();
+    backend::copy(copy, each.home(), each.info.bytes(), on_);
+  }
+  on_.synchronize();
+  return taken;
+}
+
+void problem_data::show(const snapshot& input) {
+  if (input.copies.empty()) {
+    load(input.numbers);
+    return;
+  }
+  auto copy = input.copies.begin();
+  for (buffer& each : buffers_) {
+    if (each.random) backend::copy(each.home(), copy++->get(), each.info.bytes(), on_);
+  }
+  on_.synchronize();
+}
+
 draw problem_data::next_draw(bool whole_range) {
   const draw wide{base::mix(draw_.seed + 1), true};
   const auto reference = source_.hooks().reference;
@@ -118,7 +148,6 @@ void problem_data::require_room() const {
     on_device += each.info.starts_with_data() && each.info.is_result() ? 2 * bytes : bytes;
     on_host += (each.info.starts_with_data() ? bytes : 0) + (each.info.is_result() ? 2 * bytes : 0);
   }
-  constexpr double never_a_concern = 64 << 20;  // asking costs more than a small case
   if (on_device < never_a_concern) return;
   if (device().emulated) {
     require_fit(on_device + on_host, backend::free_memory(), "host");

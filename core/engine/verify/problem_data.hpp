@@ -38,6 +38,18 @@ class problem_data {
   /// Replaces the random input. Results mean nothing unless the reference saw the same draw.
   void load(const draw& numbers);
 
+  /// An input that can be brought back: from copies on the device, or else by drawing it again.
+  struct snapshot {
+    draw numbers;
+    std::vector<allocation> copies{};
+  };
+
+  /// It has copies if they are wanted, and there is room for two such.
+  snapshot take_snapshot(bool with_copies);
+
+  /// For a launch whose results do not count; the current input must be shown again afterwards.
+  void show(const snapshot& input);
+
   bool verifiable() const;
   bool has_only_empty_results() const;
   double least_bytes_moved() const;
@@ -69,6 +81,9 @@ class problem_data {
  private:
   struct buffer {
     explicit buffer(const buffer_spec& spec);
+
+    /// Where its initial data is kept on the device.
+    void* home() { return info.is_result() ? pristine.get() : device->data(); }
 
     buffer_info info;
     bool own_comparison;

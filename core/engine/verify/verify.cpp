@@ -5,6 +5,8 @@
 namespace cuvette::detail::engine {
 namespace {
 
+using snapshot = problem_data::snapshot;
+
 constexpr double quick_reference_seconds = 1;
 
 std::string launch_and_inspect(const launcher& run, std::size_t index) {
@@ -57,15 +59,15 @@ std::string compute_reference(const launcher& run) {
 }
 
 /// Whatever a case left in global variables for the current input, it now leaves for the old one.
-void cover_traces(const launcher& run, std::size_t index, const draw& old) {
-  const draw current = run.data.current_draw();
-  run.data.load(old);
+void cover_traces(const launcher& run, std::size_t index, const snapshot& old,
+                  const snapshot& current) {
+  run.data.show(old);
   run.attempt(index, cases::job_step::launch, [&] {
     run.prepare(index);
     run.launch(index);
     synchronize();
   });
-  run.data.load(current);
+  run.data.show(current);
 }
 
 void repeat_setup(const launcher& run) {
@@ -91,17 +93,18 @@ bool renew_input(const launcher& run, bool whole_range) {
   return false;
 }
 
-void verify_renewed(const launcher& run, const index_list& chosen, const draw& old,
+void verify_renewed(const launcher& run, const index_list& chosen, const snapshot& old,
                     const std::string& note) {
   // `setup` may have derived something from the old input. It is promised to run once, so it runs
   // again only to acquit a case that fails.
   const bool may_be_stale = run.live.hooks().setup_sees_data;
+  const snapshot current = run.data.take_snapshot(!old.copies.empty());
   index_list suspects;
   std::optional<std::size_t> last;
   for (const std::size_t index : chosen) {
     if (!run.cases[index].open) continue;
     if (last && run.cases[*last].variant != run.cases[index].variant && run.cases[*last].open)
-      cover_traces(run, *last, old);
+      cover_traces(run, *last, old, current);
     last = index;
     if (!may_be_stale) {
       verify_case(run, index, note);
@@ -110,7 +113,7 @@ void verify_renewed(const launcher& run, const index_list& chosen, const draw& o
     }
   }
   if (suspects.empty()) return;
-  if (run.cases[last.value()].open) cover_traces(run, *last, old);
+  if (run.cases[last.value()].open) cover_traces(run, *last, old, current);
   repeat_setup(run);
   const std::string flaw = compute_reference(run);
   for (const std::size_t index : suspects) {
@@ -136,7 +139,7 @@ void verify(const launcher& run) {
 
 void verify_on_new_input(const launcher& run) {
   if (run.cases.open().empty() || !run.data.has_random_input() || !run.data.verifiable()) return;
-  const draw old = run.data.current_draw();
+  const snapshot old = run.data.take_snapshot(run.cases.open().size() > 1);
   if (!renew_input(run, true) && !renew_input(run, false)) return;
   verify_renewed(run, run.cases.open(), old,
                  run.data.current_draw().whole_range
@@ -147,9 +150,10 @@ void verify_on_new_input(const launcher& run) {
 
 void verify_again(const launcher& run, const index_list& timed) {
   if (run.cases.open().empty()) return;
-  const draw old = run.data.current_draw();
-  if (run.data.has_random_input() && run.data.verifiable() &&
-      run.data.reference_seconds() < quick_reference_seconds && renew_input(run, false)) {
+  const bool renews = run.data.has_random_input() && run.data.verifiable() &&
+                      run.data.reference_seconds() < quick_reference_seconds;
+  const snapshot old = run.data.take_snapshot(renews && timed.size() > 1);
+  if (renews && renew_input(run, false)) {
     verify_renewed(run, timed, old, "; it was right at first, but not after timing, on new input");
   } else {
     for (const std::size_t index : timed) {
