@@ -21,6 +21,7 @@ engine_library = static_library(
   'verify/guarded_buffer.cpp',
   'verify/mismatch.cpp',
   'verify/problem_data.cpp',
+  'verify/problem_reference.cpp',
   'verify/scales.cpp',
   'verify/verify.cpp',
   'verify/yardstick.cpp',

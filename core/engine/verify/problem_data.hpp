@@ -79,6 +79,9 @@ class problem_data {
   verdict inspect_results(std::uint64_t pattern, function_ref<void()> announce = {});
 
  private:
+  // A reference that runs well past its buffer faults, rather than corrupt another.
+  static constexpr std::size_t host_margin = std::size_t{2} << 20;
+
   struct buffer {
     explicit buffer(const buffer_spec& spec);
 
