@@ -7,6 +7,7 @@
 #include "base/rehearsal.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "device/host_memory.hpp"
 #include "engine/verify/mismatch.hpp"
 #include "engine/verify/problem_data.hpp"
 
