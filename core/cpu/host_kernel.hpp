@@ -12,8 +12,9 @@ class host_kernel final : public simt::kernel {
  public:
   host_kernel(const geometry& shape, const backend::kernel_resources& known);
 
-  /// Throws `launch_error` once the static shared arrays that the kernel has touched pass a limit.
-  const simt::region* region_near(simt::memory_space space, std::uintptr_t address) override;
+  /// The region that holds an address, or that it has strayed from; null if none is near. Throws
+  /// `launch_error` once the static shared arrays that the kernel has touched pass a limit.
+  const simt::region* region_near(simt::memory_space space, std::uintptr_t address);
 
   simt::source_place source_line(simt::code_site site) const override {
     return cpu::source_line(site);

@@ -8,6 +8,7 @@
 #include "cpu/sanitizer_hooks.hpp"
 #include "cpu/scheduler.hpp"
 #include "simt/checker/checker.hpp"
+#include "simt/findings.hpp"
 #include "simt/tracer/tracer.hpp"
 
 namespace cuvette::detail {
@@ -30,17 +31,32 @@ void backend::launch(const erased_kernel& kernel, const geometry& shape, void** 
     return started < shape.grid.count() ? std::optional(started++) : std::nullopt;
   };
   if (!cpu::instrumented()) {
-    cpu::scheduler(kernel, shape, arguments, nullptr).run(every_block);
+    cpu::scheduler(kernel, shape, arguments).run(every_block);
     return;
   }
   cpu::host_kernel code(shape, resources);
   if (simt::trace_session* session = simt::trace_session::recording()) {
     simt::tracer tracer(code, shape, session->before_access());
-    cpu::scheduler(kernel, shape, arguments, &tracer).run([&] { return tracer.next_block(); });
+    cpu::scheduler(kernel, shape, arguments, &code, &tracer).run([&] {
+      return tracer.next_block();
+    });
     session->add_launch(tracer.result());
   } else {
     simt::checker checker(code, shape);
-    cpu::scheduler(kernel, shape, arguments, &checker).run(every_block);
+    simt::finding_log& log = simt::finding_log::instance();
+    const auto end_with = [&](const auto& cause, simt::severity weight) {
+      checker.finish();
+      log.add_fatal(cause.found(), cause.what(), weight);
+    };
+    try {
+      cpu::scheduler(kernel, shape, arguments, &code, &checker).run(every_block);
+      checker.finish();
+    } catch (const simt::fault& cause) {
+      end_with(cause, simt::severity::fault);
+    } catch (const simt::trap& cause) {
+      end_with(cause, simt::severity::crash);
+    }
+    log.raise();
   }
 }
 

@@ -13,7 +13,6 @@ fibers_object = custom_target(
   command: ['objcopy', '--wildcard', '--weaken-symbol=*_fcontext', '@INPUT@', '@OUTPUT@'],
 )
 
-public_headers = run_command(python, folders_script, 'headers', header_folders, cpu_header_folder, check: true)
 cpu_library = static_library(
   'cuvette-cpu',
   'backend.cpp',
@@ -26,7 +25,6 @@ cpu_library = static_library(
   'symbols.cpp',
   'texture.cpp',
   fibers_object,
-  cpp_args: '-DCUVETTE_HEADERS="@0@"'.format(':'.join(public_headers.stdout().split())),
   kwargs: library_options + {
     'include_directories': [internal, public, cpu_public],
     'dependencies': [fmt, fibers.partial_dependency(compile_args: true, includes: true)],

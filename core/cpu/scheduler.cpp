@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "cpu/host_kernel.hpp"
+#include "simt/findings.hpp"
 
 namespace cuvette::detail::cpu {
 
@@ -45,10 +45,11 @@ int take_first(std::pmr::deque<int>& queue) {
 }  // namespace
 
 scheduler::scheduler(const erased_kernel& kernel, const geometry& shape, void** arguments,
-                     simt::observer* watcher)
+                     host_kernel* code, simt::observer* watcher)
     : kernel_(kernel),
       shape_(shape),
       arguments_(arguments),
+      code_(code),
       observer_(watcher),
       program_(watcher != nullptr ? &layout() : nullptr),
       fibers_(shared_pool(run_threads)),
@@ -166,18 +167,39 @@ bool scheduler::complete_warp(int index, int lane, bool settled) {
 void scheduler::report(const void* address, std::size_t size, simt::access_form form,
                        simt::code_site site) {
   const auto where = reinterpret_cast<std::uintptr_t>(address);
-  if (fibers_.owns(where)) return;
+  if (reporting_) return;
+  if (fibers_.owns(where)) {
+    if (!form.atomic()) return;
+    const simt::source_place place = source_line(site);
+    fail(std::make_exception_ptr(simt::fault(
+        simt::finding_kind::illegal_address, place,
+        fmt::format(
+            "illegal address: the atomic by {} at {} goes to local memory, which has no atomics",
+            describe_thread(current_), place.text()))));
+  }
   notify([&](simt::observer& watcher) {
     form.space = space_of(*program_, where);
-    watcher.access({this_lane(), site, form, size, {&where, 1}});
+    const simt::lane_access access{current_, site, form, size, where};
+    const simt::region* near = code_->region_near(form.space, where);
+    if (form.atomic() && where % size != 0)
+      throw misaligned_access(*code_, shape_, block_, access, near);
+    if (near == nullptr || !near->holds(where, size))
+      throw stray_access(*code_, shape_, block_, access, near);
+    addresses_[current_ % simt::warp_size] = where;
+    reporting_ = true;
+    watcher.access({this_lane(), site, form, size, addresses_, *near});
+    reporting_ = false;
   });
 }
 
 void scheduler::report_misaligned(std::uintptr_t address, std::size_t alignment,
                                   simt::code_site site) {
-  notify([&](simt::observer& watcher) {
-    watcher.misaligned(
-        {this_lane(), site, {.space = space_of(*program_, address)}, alignment, {&address, 1}});
+  if (address % alignment == 0) return;
+  notify([&](simt::observer& /*watcher*/) {
+    const simt::memory_space space = space_of(*program_, address);
+    throw misaligned_access(*code_, shape_, block_,
+                            {current_, site, {.space = space}, alignment, address},
+                            code_->region_near(space, address));
   });
 }
 
@@ -207,7 +229,26 @@ std::uint64_t scheduler::warp_collective(const simt::warp::request& request) {
   warps_[index].arrive(lane, request);
   complete_warp(index, lane, false);
   wait();
+  if (observer_ != nullptr && request.operation == simt::warp_operation::shuffle)
+    warn_of_absent_source(request);
   return warps_[index].result_of(lane);
+}
+
+// Whether the value is used cannot be seen here. A mask that names the lane suggests that it is.
+void scheduler::warn_of_absent_source(const simt::warp::request& request) {
+  const int source = request.source % simt::warp_size;
+  if (warps_[current_ / simt::warp_size].met_with(current_ % simt::warp_size, source) ||
+      (request.mask >> source & 1) == 0 || std::ranges::count(warned_, request.site) > 0) {
+    return;
+  }
+  warned_.push_back(request.site);
+  const simt::source_place place = source_line(request.site);
+  simt::finding_log::instance().add(
+      simt::finding_kind::absent_lane, place,
+      fmt::format("shuffle from an absent lane: {} at {} reads lane {}, which takes no part, so "
+                  "the value is undefined",
+                  describe_thread(current_), place.text(), source),
+      simt::severity::warning);
 }
 
 void scheduler::yield() {

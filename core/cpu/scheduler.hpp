@@ -12,7 +12,7 @@
 #include <string>
 
 #include "cpu/fibers.hpp"
-#include "cpu/symbols.hpp"
+#include "cpu/host_kernel.hpp"
 #include "simt/warp.hpp"
 
 namespace cuvette::detail::cpu {
@@ -21,8 +21,9 @@ namespace cuvette::detail::cpu {
 /// thread after thread as a plain loop; only a thread that has to wait keeps a fiber to itself.
 class scheduler {
  public:
+  /// The last two go together, for instrumented code.
   scheduler(const erased_kernel& kernel, const geometry& shape, void** arguments,
-            simt::observer* watcher);
+            host_kernel* code = nullptr, simt::observer* watcher = nullptr);
 
   /// Runs the blocks that `next_block` gives, until it gives none.
   void run(function_ref<std::optional<std::int64_t>()> next_block);
@@ -70,6 +71,7 @@ class scheduler {
   void wait();
   [[noreturn]] void stop();
   bool complete_warp(int index, int lane, bool settled);
+  void warn_of_absent_source(const simt::warp::request& request);
   bool unblock();
 
   static constinit inline thread_local scheduler* executing = nullptr;
@@ -77,7 +79,10 @@ class scheduler {
   erased_kernel kernel_;
   const geometry& shape_;
   void** arguments_;
+  host_kernel* code_;
   simt::observer* observer_;
+  simt::lane_addresses addresses_{};
+  bool reporting_ = false;  // the tracer may run the experiment's own, instrumented, functions
   const program_layout* program_;  // only for an observer, since it takes a while to read
   fiber_pool& fibers_;
   std::exception_ptr failure_;
@@ -97,6 +102,7 @@ class scheduler {
   std::pmr::vector<int> at_barrier_;
   int votes_ = 0;
   int last_votes_ = 0;
+  std::vector<simt::code_site> warned_;
 };
 
 }  // namespace cuvette::detail::cpu

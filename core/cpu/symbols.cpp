@@ -3,10 +3,8 @@
 #include <cuvette/error.hpp>
 
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
@@ -15,6 +13,7 @@
 #include "base/process.hpp"
 #include "base/program_symbols.hpp"
 #include "base/text.hpp"
+#include "simt/source_lines.hpp"
 
 // The linker brackets the list of places where `__launch_bounds__` put its no-ops.
 extern "C" const unsigned char* const first_padding[] asm("__start___patchable_function_entries")
@@ -44,13 +43,6 @@ dl_phdr_info main_program() {
 std::string source_name(std::string_view symbol) {
   const std::string name = base::demangled(symbol);
   return name.substr(name.rfind(':') + 1);
-}
-
-/// Cuvette's headers go by the names that include them, since they may be installed anywhere.
-bool is_library_header(const std::string& path) {
-  const auto is_it = [&](const std::string& name) { return path.ends_with('/' + name); };
-  return path.find("/include/c++/") != std::string::npos ||
-         std::ranges::any_of(base::split(CUVETTE_HEADERS, ':'), is_it);
 }
 
 void read_variables(program_layout& program) {
@@ -101,21 +93,12 @@ const program_layout& layout() {
 }
 
 simt::source_place source_line(simt::code_site site) {
-  const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(image_start) + site - 1;
-  const std::string offset = fmt::format("0x{:x}", call - main_program().dlpi_addr);
-  if (!base::find_program("addr2line")) return {offset + " (install binutils for the source line)"};
-  const std::string program = fmt::format("/proc/{}/exe", getpid());
-  const base::captured lines =
-      base::capture({.words = {"addr2line", "--inlines", "--exe", program, offset}});
-  for (const std::string& line : base::split(base::trim(lines.output), '\n')) {
-    // "PATH:LINE", perhaps with a remark after it. A question mark stands for what is unknown.
-    const std::size_t colon = line.rfind(':');
-    const std::string file = line.substr(0, colon);
-    std::int64_t number = 0;
-    std::from_chars(line.data() + (colon + 1), line.data() + line.size(), number);
-    if (number > 0 && !is_library_header(file)) return simt::source_place::in(file, number);
-  }
-  return {offset};
+  void* const call = const_cast<char*>(image_start) + site;
+  simt::source_place place = simt::host_source_line({&call, 1});
+  if (place.line != 0) return place;
+  return {fmt::format(
+      "0x{:x}{}", reinterpret_cast<std::uintptr_t>(call) - 1 - main_program().dlpi_addr,
+      base::find_program("addr2line") ? "" : " (install binutils for the source line)")};
 }
 
 int launch_bound(const void* function) {

@@ -39,6 +39,12 @@ std::vector<remark> remarks(const results::run& all) {
     // A fault shows at many sizes; the first of each kind for a variant is enough to go on.
     if (failed(record.state))
       add(variant + gist_of_failure(record), record, record.message, tone::bad);
+    for (const results::finding& each : record.findings) {
+      // The case's message is that of its first fault.
+      if (!each.accepted && record.message.find(each.message) != std::string::npos) continue;
+      add(variant + each.kind + place_text(each), record,
+          (each.accepted ? "accepted: " : "also: ") + each.message, tone::faint);
+    }
     if (record.state == status::skipped)
       add(gist_of_failure(record), record, "skipped: " + record.message, tone::faint);
     for (const results::warning& each : record.warnings)

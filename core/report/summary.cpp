@@ -53,7 +53,8 @@ std::string common_baseline(const results::run& all) {
 
 std::string headline(const results::run_context& context) {
   if (context.predicted()) return "Predicted for " + context.device.name + ", not measured";
-  std::vector<std::string> parts{context.emulated() ? "CPU emulation" : context.device.name};
+  std::vector<std::string> parts{context.backend_name() == "cpu" ? "CPU emulation"
+                                                                 : context.device.name};
   const bool timed =
       !context.made_by(results::run_mode::check) && !context.made_by(results::run_mode::profile);
   if (context.emulated() && timed) parts.back() += ": its times say nothing about a GPU";

@@ -80,7 +80,7 @@ struct prediction_record {
 
 enum class skip_cause : std::uint8_t { infeasible, needs_gpu, launches_nothing };
 
-enum class warning_kind : std::uint8_t { other, above_peak };
+enum class warning_kind : std::uint8_t { other, above_peak, of_checker };
 
 /// A doubt that is no failure. A file keeps its text alone.
 struct warning {

@@ -21,15 +21,38 @@ enum class finding_kind : std::uint8_t {
   launch_error,
   crash,
   timeout,
-  compile_error
+  compile_error,
+  same_value_race,
+  stream_race,
+  host_race,
+  host_access,
+  absent_lane,
+  deadlock,
+  index_overflow
 };
 
 inline const char* to_string(finding_kind kind) {
-  constexpr std::array names{"data race",         "out-of-bounds access", "illegal address",
-                             "misaligned access", "uninitialized read",   "divergent barrier",
-                             "divergent warp",    "wrong warp mask",      "failed assertion",
-                             "wrong result",      "launch error",         "crash",
-                             "timeout",           "compile error"};
+  constexpr std::array names{"data race",
+                             "out-of-bounds access",
+                             "illegal address",
+                             "misaligned access",
+                             "uninitialized read",
+                             "divergent barrier",
+                             "divergent warp",
+                             "wrong warp mask",
+                             "failed assertion",
+                             "wrong result",
+                             "launch error",
+                             "crash",
+                             "timeout",
+                             "compile error",
+                             "same-value race",
+                             "race between streams",
+                             "race with the host",
+                             "host access to device memory",
+                             "shuffle from an absent lane",
+                             "deadlock",
+                             "index overflow"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

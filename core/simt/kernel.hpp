@@ -16,13 +16,10 @@ class kernel {
   kernel& operator=(const kernel&) = delete;
   virtual ~kernel() = default;
 
-  /// The region that holds an address, or that it has strayed from; null if none is near. The
-  /// region lives as long as this object.
-  virtual const region* region_near(memory_space space, std::uintptr_t address) = 0;
-
   virtual source_place source_line(code_site site) const = 0;
 
-  /// Whether `site` comes after `other` in the source, once calls are inlined.
+  /// Whether `site` comes after `other` in the source, once calls are inlined. Copies that
+  /// an optimizer made of one place come after each other in neither way.
   virtual bool comes_after(code_site site, code_site other) const = 0;
 
   /// They may grow during the launch, if the executor learns them by running it.
@@ -31,5 +28,17 @@ class kernel {
 
 /// "thread 3 of block (1, 2)", from linear indices.
 std::string name_thread(const geometry& shape, std::int64_t block, int thread);
+
+/// "the read by thread 3 of block 1 at scan.cu:41".
+std::string describe_access(const kernel& code, const geometry& shape, std::int64_t block,
+                            const lane_access& access);
+
+/// The fault of an access that no region holds. `near` is the one that it strayed from, or null.
+fault stray_access(const kernel& code, const geometry& shape, std::int64_t block,
+                   const lane_access& access, const region* near);
+
+/// The same for an address that is no multiple of `access.size`.
+fault misaligned_access(const kernel& code, const geometry& shape, std::int64_t block,
+                        const lane_access& access, const region* near);
 
 }  // namespace cuvette::detail::simt

@@ -1,13 +1,26 @@
+public_headers = run_command(python, folders_script, 'headers', header_folders, cpu_header_folder, check: true)
 simt_library = static_library(
   'cuvette-simt',
+  'byte_set.cpp',
   'checker/barriers.cpp',
   'checker/checker.cpp',
+  'checker/knowledge.cpp',
   'checker/ordering.cpp',
+  'checker/shadow.cpp',
+  'checker/stretch.cpp',
+  'checker/suspects.cpp',
+  'checker/sweep.cpp',
+  'findings.cpp',
   'kernel.cpp',
   'regions.cpp',
+  'source_lines.cpp',
   'tracer/footprint.cpp',
   'tracer/session.cpp',
   'tracer/tracer.cpp',
   'warp.cpp',
+  cpp_args: [
+    '-DCUVETTE_HEADERS="@0@"'.format(':'.join(public_headers.stdout().split())),
+    '-fvect-cost-model=dynamic',
+  ],
   kwargs: library_options,
 )

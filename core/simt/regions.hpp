@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "simt/byte_set.hpp"
 #include "simt/events.hpp"
 
 namespace cuvette::detail::simt {
@@ -22,6 +23,14 @@ struct region {
   std::string name{};
   std::size_t element_size = 0;         ///< 0 if unknown
   const std::byte* contents = nullptr;  ///< where this process holds a buffer's bytes
+  const byte_set* written = nullptr;    ///< before this launch; null if all counts as written
+  bool is_input = false;  ///< writing it is a fault in any case, so reads need no record
+
+  void rename(const char* to, std::size_t of_element, bool as_input) {
+    name = to;
+    element_size = of_element;
+    is_input = as_input;
+  }
 
   bool shared() const {
     return kind == region_kind::static_shared || kind == region_kind::dynamic_shared;
@@ -36,6 +45,11 @@ struct region {
 
   /// "in[5]", also for an address outside. `access_size` stands in for an unknown element size.
   std::string element(std::uintptr_t where, std::size_t access_size) const;
+
+  /// The same, but a variable goes by its name alone, since it may be no array.
+  std::string place(std::uintptr_t where, std::size_t access_size) const {
+    return kind == region_kind::variable ? name : element(where, access_size);
+  }
 };
 
 /// The regions of one address space.

@@ -44,8 +44,10 @@ unsigned warp::complete(int lane, bool settled) {
   const bool same_for_all =
       mine.operation != warp_operation::shuffle && mine.operation != warp_operation::match;
   const std::uint64_t common = same_for_all ? evaluate(lane, lanes) : 0;
-  for_each_lane(lanes,
-                [&](int each) { results_[each] = same_for_all ? common : evaluate(each, lanes); });
+  for_each_lane(lanes, [&](int each) {
+    results_[each] = same_for_all ? common : evaluate(each, lanes);
+    parties_[each] = lanes;
+  });
   waiting_ &= ~lanes;
   return lanes;
 }

@@ -35,6 +35,8 @@ class warp {
 
   unsigned waiting() const { return waiting_; }
   const request& request_of(int lane) const { return requests_[lane]; }
+  /// Whether `other` took part in the latest operation of `lane`.
+  bool met_with(int lane, int other) const { return (parties_[lane] >> other & 1) != 0; }
   std::uint64_t result_of(int lane) const { return results_[lane]; }
 
  private:
@@ -44,6 +46,7 @@ class warp {
   unsigned waiting_ = 0;
   std::array<request, 32> requests_{};
   std::array<std::uint64_t, 32> results_{};
+  std::array<unsigned, 32> parties_{};
 };
 
 }  // namespace cuvette::detail::simt

@@ -130,7 +130,7 @@ class Predict(Test):
     def test_a_run_warns_of_a_fault_that_its_trace_met(self):
         words = ["bounds/dynamic_shared_read<faulty>", "-a", "n=1001", "--backend", "cpu"]
         [case] = results("run", *words, suite="corpus").cases
-        self.assertIn("out of bounds", " ".join(case["warnings"]))
+        self.assertIn("out-of-bounds read", " ".join(case["warnings"]))
 
     def test_the_machine_matters(self):
         h100, h200 = (self.predict("copy/optimized", "--machine", m)[0] for m in ["h100", "h200"])

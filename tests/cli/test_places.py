@@ -73,7 +73,7 @@ class Places(Test):
         words = ["predict", "kernels/faults.cu", "faults/straying", "--junit", "-"]
         run = cuvette(*words, cwd=self.top, env=self.cache)
         failure = ElementTree.fromstring(run.out).find(".//failure")
-        self.assertRegex(failure.text, "^kernels/faults.cu:11: error: .* at kernels/faults.cu:11 ")
+        self.assertRegex(failure.text, "^kernels/faults.cu:11: error: .* at kernels/faults.cu:11$")
 
     def test_strict_reaches_the_exports(self):
         words = ["check", "matmul/cublas", "--backend", "cpu", "--strict", "--junit", "-"]

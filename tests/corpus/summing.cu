@@ -54,7 +54,7 @@ struct atomic_of_one_block {
 template <class Twin>
 struct same_slot_for_all_blocks {
   __device__ static void kernel(sum_args a) {
-    a.parts[fix<Twin> ? cuvette::thread_index() : threadIdx.x] = 1;
+    a.parts[fix<Twin> ? cuvette::thread_index() : threadIdx.x] = static_cast<int>(blockIdx.x);
     atomicAdd(a.total.data(), a.load());
   }
 };

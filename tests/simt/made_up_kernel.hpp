@@ -16,19 +16,15 @@ inline constexpr unsigned all_lanes = 0xFFFF'FFFF;
 /// Its sites are its line numbers.
 class test_kernel final : public kernel {
  public:
-  const region* region_near(memory_space space, std::uintptr_t address) override {
-    return (space == memory_space::shared ? shared_ : global_).nearest(address, 1 << 16);
-  }
   source_place source_line(code_site site) const override { return {"k.ptx", site}; }
   bool comes_after(code_site site, code_site other) const override { return site > other; }
   cuvette::detail::backend::kernel_resources resources() const override {
     return {.static_shared_bytes = 4096};
   }
-
- private:
-  region_map global_{{{buffer, 16384, region_kind::buffer, "data", 4}}};
-  region_map shared_{{{tile, 4096, region_kind::static_shared, "tile", 4}}};
 };
+
+inline const region data_region{buffer, 16384, region_kind::buffer, "data", 4};
+inline const region tile_region{tile, 4096, region_kind::static_shared, "tile", 4};
 
 inline constexpr access_form load{};
 inline constexpr access_form store{.operation = memory_operation::store};
@@ -39,11 +35,13 @@ inline constexpr access_form atomic_add{.operation = memory_operation::atomic_up
 
 /// Sends one instruction, in which each thread takes the float at `index(thread)`.
 inline void send(observer& to, lane_group threads, code_site site, access_form form,
-                 const std::function<int(int)>& index) {
-  std::vector<std::uintptr_t> addresses;
-  const std::uintptr_t start = form.space == memory_space::shared ? tile : buffer;
-  threads.for_each_thread([&](int thread) { addresses.push_back(start + 4 * index(thread)); });
-  to.access({threads, site, form, 4, addresses});
+                 const std::function<int(int)>& index, bool same_value = false) {
+  lane_addresses addresses{};
+  const region& where = form.space == memory_space::shared ? tile_region : data_region;
+  threads.for_each_thread(
+      [&](int thread) { addresses[thread % warp_size] = where.address + 4 * index(thread); });
+  const auto stores_same = [&](int) { return same_value; };
+  to.access({threads, site, form, 4, addresses, where, stores_same});
 }
 
 inline int own(int thread) { return thread; }

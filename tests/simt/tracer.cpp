@@ -1,9 +1,8 @@
 #include "simt/tracer/tracer.hpp"
 
-#include <cuvette/error.hpp>
+#include <doctest/doctest.h>
 
 #include "made_up_kernel.hpp"
-#include "support/errors.hpp"
 
 using namespace made_up;
 using cuvette::detail::results::launch_trace;
@@ -78,8 +77,4 @@ TEST_CASE("a few blocks stand for a large grid") {
   CHECK(launch.blocks == 1e6);
   CHECK(launch.barriers == 1);
   CHECK(launch.buffers.at(0).atomic_queue == 32e6);
-}
-
-TEST_CASE("a stray access ends a trace") {
-  check_mentions(thrown<cuvette::kernel_fault>([] { trace(strided(load, 200)); }), "out of bounds");
 }

@@ -1,8 +1,10 @@
 #include "simt/checker/barriers.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/text.hpp"
+#include "simt/findings.hpp"
 
 namespace cuvette::detail::simt {
 
@@ -12,31 +14,61 @@ void barrier_checker::begin_block(std::int64_t block) {
   skippers_.clear();
 }
 
-void barrier_checker::access(int thread, code_site site) {
-  last_site_[thread] = site;
+void barrier_checker::report(const visit& waiter, const char* verb,
+                             function_ref<std::string()> others) {
+  if (!reported_.insert(waiter.site).second) return;
+  const source_place barrier = code_.source_line(waiter.site);
+  finding_log::instance().add(
+      finding_kind::divergent_barrier, barrier,
+      fmt::format("divergent barrier: {} {} at {}, {}", name_thread(shape_, block_, waiter.thread),
+                  verb, barrier.text(), others()));
+}
+
+void barrier_checker::mark(lane_group threads, code_site site) {
+  if (threads.lanes == ~0U) {
+    std::fill_n(&last_site_[threads.first_thread()], warp_size, site);
+  } else {
+    threads.for_each_thread([&](int thread) { last_site_[thread] = site; });
+  }
+}
+
+void barrier_checker::access(lane_group threads, code_site site) {
+  mark(threads, site);
   const auto found = skippers_.find(site);
   if (found == skippers_.end()) return;
-  const source_place barrier = code_.source_line(found->second.site);
-  throw fault(finding_kind::divergent_barrier, barrier,
-              fmt::format("divergent barrier: {} waited at {}, which {} skipped on its way to {}",
-                          name_thread(shape_, block_, thread), barrier.text(),
-                          name_thread(shape_, block_, found->second.thread),
-                          code_.source_line(site).text()));
+  report({threads.first_thread(), found->second.site}, "waited", [&] {
+    return fmt::format("which {} skipped on its way to {}",
+                       name_thread(shape_, block_, found->second.thread),
+                       code_.source_line(site).text());
+  });
 }
 
-void barrier_checker::exit_thread(int thread) {
-  if (const auto site = std::exchange(last_site_[thread], {})) exits_.push_back({thread, *site});
+void barrier_checker::exit(lane_group threads) {
+  if (const code_site* sites = &last_site_[threads.first_thread()];
+      threads.lanes == ~0U && std::equal(sites + 1, sites + warp_size, sites)) {
+    const code_site site = *sites;
+    mark(threads, nowhere);
+    if (site != nowhere) exits_.push_back({threads.first_thread(), site});
+    return;
+  }
+  threads.for_each_thread([&](int thread) {
+    const code_site site = std::exchange(last_site_[thread], nowhere);
+    if (site != nowhere && (exits_.empty() || exits_.back().site != site))
+      exits_.push_back({thread, site});
+  });
 }
 
-void barrier_checker::reach(int thread, code_site site) {
-  last_site_[thread].reset();
-  if (!first_waiting_) first_waiting_ = {thread, site};
-  if (first_waiting_->site == site) return;
-  const source_place barrier = code_.source_line(first_waiting_->site);
-  throw fault(finding_kind::divergent_barrier, barrier,
-              fmt::format("divergent barrier: {} waits at {}, but {} at {}",
-                          name_thread(shape_, block_, first_waiting_->thread), barrier.text(),
-                          name_thread(shape_, block_, thread), code_.source_line(site).text()));
+void barrier_checker::reach(lane_group threads, std::optional<code_site> site) {
+  mark(threads, nowhere);
+  if (!site) return;
+  if (!first_waiting_) first_waiting_ = {threads.first_thread(), *site};
+  const code_site first = first_waiting_->site;
+  if (first == *site || !(code_.comes_after(first, *site) || code_.comes_after(*site, first)))
+    return;
+  report(*first_waiting_, "waits", [&] {
+    return fmt::format("but {} at {}", name_thread(shape_, block_, threads.first_thread()),
+                       code_.source_line(*site).text());
+  });
 }
 
 void barrier_checker::release() {

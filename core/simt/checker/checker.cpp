@@ -1,231 +1,169 @@
 #include "simt/checker/checker.hpp"
 
-#include "base/text.hpp"
+#include <cuvette/error.hpp>
+
+#include <algorithm>
+#include <cstring>
 
 namespace cuvette::detail::simt {
 namespace {
 
-const char* noun(access_form form) {
-  if (form.atomic()) return form.scope == memory_scope::block ? "block-scoped atomic" : "atomic";
-  return form.reads_only() ? "read" : "write";
-}
+constexpr std::int64_t vacant = -1;
 
-/// How much synchronization it takes to order two threads: a warp's, a block's or the grid's.
-int separation(const stamp& a, const stamp& b) {
-  if (a.block != b.block) return 3;
-  return a.thread / warp_size != b.thread / warp_size ? 2 : 1;
-}
-
-/// Volatile global memory is how flags are polled; CUDA treats it as relaxed atomic access.
-bool synchronizes(access_form form) {
-  return form.atomic() ||
-         (form.order == memory_order::volatile_access && form.space == memory_space::global);
-}
-
-bool needs_value(access_form form) {
-  return form.operation != memory_operation::store &&
-         form.operation != memory_operation::atomic_exchange;
+/// The bytes of an access, where the executor's addresses are the host's.
+const std::byte* bytes_at(const lane_access& access) {
+  return reinterpret_cast<const std::byte*>(access.address);  // NOLINT(performance-no-int-to-ptr)
 }
 
 }  // namespace
 
-checker::checker(kernel& code, const geometry& shape)
-    : code_(code),
-      shape_(shape),
-      order_(static_cast<int>(shape.block.count())),
-      barriers_(code, shape) {}
+checker::checker(const kernel& code, const geometry& shape)
+    : code_(code), shape_(shape), order_(static_cast<int>(shape.block.count())) {}
+
+void checker::finish() {
+  settle_store();
+  suspects_.report(code_, shape_, order_.has_fenced());
+}
 
 void checker::begin_block(std::int64_t block) {
-  block_ = static_cast<std::uint32_t>(block);
-  order_.begin_block(block_);
-  barriers_.begin_block(block);
+  const auto free = std::ranges::find(seats_, vacant, &seat::block);
+  seat_ = free != seats_.end()
+              ? &*free
+              : &seats_.emplace_back(seat{block, {}, {code_, shape_, reported_barriers_}});
+  seat_->block = block;
+  seat_->barriers.begin_block(block);
+  order_.begin_block(block);
+}
+
+void checker::resume_block(std::int64_t block) {
+  seat_ = &*std::ranges::find(seats_, block, &seat::block);
+  order_.resume_block(block);
 }
 
 void checker::end_block() {
-  settle_loads();
-  report_unwritten_read();
+  seat_->block = vacant;
+  order_.end_block();
+}
+
+stamp checker::stamp_of(code_site site, access_form form) {
+  const auto [entry, is_new] = site_numbers_.try_emplace(
+      std::uint64_t{site} << 32 | std::bit_cast<std::uint32_t>(form), sites_.size());
+  if (is_new) {
+    if (sites_.size() == most_sites) throw error("the kernel has too many accesses to be checked");
+    sites_.push_back({site, form});
+    has_narrow_atomics_ |=
+        form.atomic() && form.space == memory_space::global && form.scope == memory_scope::block;
+  }
+  return first_stamp_of(order_.now()) | entry->second << stamp_site_shift |
+         (form.order == memory_order::asynchronous ? stamp_asynchronous : 0);
+}
+
+const checker::site_form& checker::site_of(stamp earlier) const {
+  return sites_[(earlier >> stamp_site_shift) % most_sites];
 }
 
 void checker::access(const memory_instruction& instruction) {
   const access_form form = instruction.form;
-  if (form.operation == memory_operation::compare_and_swap) {
-    instruction.for_each_access([&](const lane_access& swap) {
-      std::erase_if(unsettled_loads_, [&](const lane_access& load) {
-        return load.thread == swap.thread && load.address == swap.address;
-      });
+  // g++ may announce the store of a struct before the load of its source.
+  if (open_store_ && !(form.reads_only() &&
+                       instruction.threads.first_thread() == open_store_->later.access.thread)) {
+    settle_store();
+  }
+  seat_->barriers.access(instruction.threads, instruction.site);
+  if (instruction.where.is_input) {
+    if (!form.reads_only()) written_inputs_.insert(&instruction.where);
+    if (!written_inputs_.contains(&instruction.where)) return;
+  }
+  const auto each_flag = [&](void (ordering::*step)(int, std::uintptr_t, access_form)) {
+    for_each_lane(instruction.threads.lanes, [&](int lane) {
+      (order_.*step)(instruction.threads.warp * warp_size + lane, instruction.addresses[lane],
+                     form);
     });
-  }
-  settle_loads();
-  instruction.for_each_access([&](const lane_access& access) {
-    barriers_.access(access.thread, access.site);
-    if (form.atomic()) require_aligned(access);
-    require_in_bounds(access);
-    if (form.reads_only() && form.order == memory_order::weak) {
-      unsettled_loads_.push_back(access);
-    } else {
-      record(access);
-    }
-  });
-}
-
-void checker::misaligned(const memory_instruction& instruction) {
-  instruction.for_each_access([&](const lane_access& access) { require_aligned(access); });
-}
-
-void checker::require_aligned(const lane_access& access) {
-  if (access.address % access.size == 0) return;
-  const source_place place = code_.source_line(access.site);
-  throw fault(
-      finding_kind::misaligned_access, place,
-      fmt::format(
-          "misaligned access to {}: {} at {} needs a multiple of {} bytes, and is {} past one",
-          element_at(access.form.space, access.address, 0),
-          name_thread(shape_, block_, access.thread), place.text(), access.size,
-          access.address % access.size));
-}
-
-void checker::require_in_bounds(const lane_access& access) {
-  const region* near = code_.region_near(access.form.space, access.address);
-  if (near != nullptr && near->holds(access.address, access.size)) return;
-  const auto [place, culprit] = describe(access, block_);
-  if (near == nullptr) {
-    constexpr std::uintptr_t first_megabyte = 1 << 20;
-    throw fault(finding_kind::illegal_address, place,
-                fmt::format("illegal address: {} goes {}", culprit,
-                            access.address < first_megabyte
-                                ? "through a null pointer"
-                                : "outside all device memory; is it a host pointer?"));
-  }
-  const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
-  const bool straddles = near->holds(access.address, 1);
-  throw fault(
-      finding_kind::out_of_bounds, place,
-      fmt::format(
-          "out-of-bounds {} of {}, which has {} of {}: {}", noun(access.form),
-          near->element(straddles ? near->address + near->size : access.address, access.size),
-          base::counted(near->size / unit, "element"), base::counted(unit, "byte"), culprit));
-}
-
-void checker::settle_loads() {
-  for (const lane_access& load : unsettled_loads_) record(load);
-  unsettled_loads_.clear();
-}
-
-void checker::record(const lane_access& access) {
-  const access_form form = access.form;
-  const bool shared = form.space == memory_space::shared;
-  const bool atomic = synchronizes(form);
-  if (atomic && form.operation != memory_operation::store) {
-    order_.acquire(access.thread, access.address);
-  }
-
-  const stamp now{
-      order_.now(),   block_,     access.site, static_cast<std::uint16_t>(access.thread),
-      form.operation, form.order, form.scope};
-  shadow_memory& shadow = shared ? shared_shadow_ : global_shadow_;
-  shadow.for_each(access.address, access.size, [&](history& past, std::uintptr_t address) {
-    if (shared) {
-      const auto stale = [&](const stamp& each) { return each && each.block != block_; };
-      if (stale(past.write) || stale(past.reads[0]) || stale(past.atomics[0])) past = history{};
-      // Only the first byte counts, since a copied struct may have padding.
-      if (needs_value(form) && address == access.address && !past.write && !past.atomics[0] &&
-          !unwritten_read_) {
-        unwritten_read_ = access;
-      }
-    }
-    const auto require_after = [&](const stamp& earlier) {
-      if (earlier) require_ordered(earlier, access, address);
-    };
-    require_after(past.write);
-    if (!form.reads_only()) std::ranges::for_each(past.reads, require_after);
-    for (const stamp& earlier : past.atomics) {
-      const bool narrow = earlier.scope == memory_scope::block || form.scope == memory_scope::block;
-      if (!atomic || (narrow && earlier.block != block_)) require_after(earlier);
-    }
-
-    if (atomic) {
-      remember(past.atomics, now);
-    } else if (form.reads_only()) {
-      remember(past.reads, now);
-    } else {
-      past = history{.write = now, .reads = {}, .atomics = {}};
-    }
-  });
-  if (atomic && !form.reads_only()) order_.release(access.thread, access.address);
-}
-
-void checker::require_ordered(const stamp& earlier, const lane_access& access,
-                              std::uintptr_t address) {
-  if (order_.precedes(earlier, access.thread)) return;
-  const access_form form{earlier.operation, access.form.space, earlier.order, earlier.scope};
-  if (form.reads_only() && access.form.reads_only()) return;
-  const described first =
-      describe({earlier.thread, earlier.site, form, access.size, address}, earlier.block);
-  const described second = describe(access, block_);
-  // Which access runs first can change with the size; the race should keep its place.
-  throw fault(finding_kind::data_race,
-              code_.comes_after(earlier.site, access.site) ? first.place : second.place,
-              fmt::format("data race on {}: {}, and {}, with nothing to order them",
-                          element_at(form.space, address, access.size), first.text, second.text));
-}
-
-void checker::remember(std::array<stamp, 2>& slots, const stamp& latest) const {
-  const auto importance = [&](const stamp& each) {
-    return !each || order_.precedes(each, latest.thread) ? 0 : separation(each, latest);
   };
-  if (importance(slots[0]) > importance(slots[1])) slots[1] = slots[0];
-  slots[0] = latest;
+  if (form.strong() && form.operation != memory_operation::store && order_.has_flags())
+    each_flag(&ordering::read_flag);
+  record(instruction);
+  if (form.strong() && !form.reads_only() &&
+      (form.order >= memory_order::release || order_.block_has_fenced()))
+    each_flag(&ordering::write_flag);
 }
 
-void checker::report_unwritten_read() {
-  if (!unwritten_read_) return;
-  const lane_access& read = *unwritten_read_;
-  const auto [place, culprit] = describe(read, block_);
-  throw fault(finding_kind::uninitialized_read, place,
-              fmt::format("uninitialized read of {}, which nothing wrote: {}",
-                          element_at(read.form.space, read.address, read.size), culprit));
+void checker::land(const memory_instruction& copy, std::optional<barrier_key> barrier) {
+  memory_instruction landed = copy;
+  if (barrier) {
+    order_.tick();
+  } else {
+    landed.form.order = memory_order::weak;
+  }
+  record_landing(landed);
+  if (barrier) order_.arrive_copy(*barrier);
 }
 
-void checker::fence(lane_group /*threads*/, memory_scope scope) {
-  settle_loads();
-  order_.fence(scope);
+void checker::confront(stamp earlier, const memory_instruction& instruction, int lane,
+                       std::uintptr_t address) {
+  const auto [site, form] = site_of(earlier);
+  const lane_access access = instruction.of_lane(lane);
+  const deed past{earlier >> stamp_time_shift, static_cast<int>(earlier & stamp_thread),
+                  form.reads_only() && !form.strong(), (earlier & stamp_asynchronous) != 0};
+  suspicion kind = suspicion::race;
+  if (form.strong() && access.form.strong()) {
+    if (form.space == memory_space::global) {
+      const bool wide = form.reaches_other_blocks() && access.form.reaches_other_blocks();
+      if (wide || order_.block_at(past.time) == seat_->block) return;
+    } else if (form.atomic() || access.form.atomic()) {
+      return;
+    } else if (past.thread / warp_size != instruction.threads.warp) {
+      kind = suspicion::volatile_flag;  // within a warp, it is code that counts on lockstep
+    }
+  } else if (form.strong() ? access.form.reads_only() : access.form.strong() && past.weak_read) {
+    kind = suspicion::probe;
+  }
+  if (order_.precedes(past, access.thread) || suspects_.has(kind, site, access.site)) return;
+
+  const block_access first{order_.block_at(past.time),
+                           {past.thread, site, form, access.size, address}};
+  const block_access second{seat_->block, access};
+  if (kind == suspicion::race && form.is_plain_store() && access.form.is_plain_store()) {
+    if (!instruction.stores_same) {
+      open_store_ = {
+          first, second, &instruction.where, {bytes_at(access), bytes_at(access) + access.size}};
+      return;
+    }
+    if (instruction.stores_same(lane)) kind = suspicion::same_value;
+  }
+  suspects_.add(kind, first, second, instruction.where);
 }
+
+void checker::settle_store() {
+  if (!open_store_) return;
+  const auto& [earlier, later, where, before] = *open_store_;
+  const bool same = std::memcmp(bytes_at(later.access), before.data(), before.size()) == 0;
+  suspects_.add(same ? suspicion::same_value : suspicion::race, earlier, later, *where);
+  open_store_.reset();
+}
+
+void checker::fence(lane_group threads, memory_scope scope) { order_.fence(threads, scope); }
 
 // CUDA promises memory ordering for __syncwarp alone. Lanes that exchange values have at least
 // finished their earlier reads.
 void checker::warp_met(lane_group threads, warp_operation operation) {
-  settle_loads();
   if (operation == warp_operation::active_mask) return;
   order_.warp_met(threads, operation == warp_operation::sync);
 }
 
-void checker::reach_barrier(lane_group threads, code_site site) {
-  settle_loads();
-  threads.for_each_thread([&](int thread) { barriers_.reach(thread, site); });
+void checker::reach_barrier(lane_group threads, std::optional<code_site> site) {
+  settle_store();
+  seat_->barriers.reach(threads, site);
 }
 
 void checker::release_barrier() {
-  settle_loads();
-  report_unwritten_read();
-  barriers_.release();
+  seat_->barriers.release();
   order_.barrier();
 }
 
 void checker::exit(lane_group threads) {
-  settle_loads();
-  threads.for_each_thread([&](int thread) { barriers_.exit_thread(thread); });
-}
-
-std::string checker::element_at(memory_space space, std::uintptr_t address, std::size_t size) {
-  const region* near = code_.region_near(space, address);
-  if (near == nullptr) return "a local variable";
-  return near->kind == region_kind::variable ? near->name : near->element(address, size);
-}
-
-checker::described checker::describe(const lane_access& access, std::int64_t block) const {
-  const source_place place = code_.source_line(access.site);
-  return {place, fmt::format("the {} by {} at {}", noun(access.form),
-                             name_thread(shape_, block, access.thread), place.text())};
+  settle_store();
+  seat_->barriers.exit(threads);
 }
 
 }  // namespace cuvette::detail::simt

@@ -1,60 +1,80 @@
 #pragma once
 
+#include <deque>
 #include <optional>
-#include <string>
 
 #include "simt/checker/barriers.hpp"
+#include "simt/checker/ordering.hpp"
 #include "simt/checker/shadow.hpp"
-#include "simt/kernel.hpp"
+#include "simt/checker/suspects.hpp"
 
 namespace cuvette::detail::simt {
 
-/// Finds races, stray accesses and divergent barriers. It throws a `fault` at the first.
+/// Finds races, reads of what nothing wrote, and divergent barriers, for the log of findings.
 class checker final : public observer {
  public:
-  checker(kernel& code, const geometry& shape);
+  checker(const kernel& code, const geometry& shape);
+
+  /// Call it when the launch has ended, in whatever way.
+  void finish();
 
   void begin_block(std::int64_t block) override;
+  void resume_block(std::int64_t block) override;
   void end_block() override;
   void access(const memory_instruction& instruction) override;
-  void misaligned(const memory_instruction& instruction) override;
+  void land(const memory_instruction& copy, std::optional<barrier_key> barrier) override;
   void fence(lane_group threads, memory_scope scope) override;
   void warp_met(lane_group threads, warp_operation operation) override;
-  void reach_barrier(lane_group threads, code_site site) override;
+  void reach_barrier(lane_group threads, std::optional<code_site> site) override;
   void release_barrier() override;
+  void arrive(lane_group threads, barrier_key barrier) override { order_.arrive(threads, barrier); }
+  void complete(barrier_key barrier) override { order_.complete(barrier); }
+  void pass(lane_group threads, barrier_key barrier) override { order_.pass(threads, barrier); }
   void exit(lane_group threads) override;
 
  private:
-  struct described {
-    source_place place;
-    std::string text;
+  struct site_form {
+    code_site site;
+    access_form form;
   };
 
-  void require_aligned(const lane_access& access);
-  void require_in_bounds(const lane_access& access);
-  void settle_loads();
-  void record(const lane_access& access);
-  void require_ordered(const stamp& earlier, const lane_access& access, std::uintptr_t address);
-  void remember(std::array<stamp, 2>& slots, const stamp& latest) const;
-  void report_unwritten_read();
+  /// What a resident block has to itself. The next block takes it over, stale stamps and all.
+  struct seat {
+    std::int64_t block;
+    shadow_memory shared;
+    barrier_checker barriers;
+  };
 
-  std::string element_at(memory_space space, std::uintptr_t address, std::size_t size);
-  described describe(const lane_access& access, std::int64_t block) const;
+  /// A store that races with another, until it is known whether it changed the value.
+  struct open_store {
+    block_access earlier, later;
+    const region* where;
+    std::vector<std::byte> before;
+  };
 
-  kernel& code_;
+  class sweep;
+
+  stamp stamp_of(code_site site, access_form form);
+  const site_form& site_of(stamp earlier) const;
+  void record(const memory_instruction& instruction);
+  void record_landing(const memory_instruction& copy);
+  [[gnu::noinline]] void confront(stamp earlier, const memory_instruction& instruction, int lane,
+                                  std::uintptr_t address);
+  void settle_store();
+
+  const kernel& code_;
   const geometry& shape_;
-  shadow_memory global_shadow_;
-  shadow_memory shared_shadow_;
   ordering order_;
-  barrier_checker barriers_;
-  std::uint32_t block_ = 0;
-
-  // A loop around atomicCAS starts from a weak load, which the swap then validates. So the loads
-  // of an instruction count only once the next one turns out to be something else.
-  std::vector<lane_access> unsettled_loads_;
-
-  // Held until the next barrier: if another thread's write follows, the cause is a race instead.
-  std::optional<lane_access> unwritten_read_;
+  shadow_memory global_;
+  std::deque<seat> seats_;
+  seat* seat_ = nullptr;
+  barrier_checker::site_set reported_barriers_;
+  suspect_list suspects_;
+  std::optional<open_store> open_store_;
+  std::vector<site_form> sites_;
+  std::unordered_map<std::uint64_t, stamp> site_numbers_;
+  std::set<const region*> written_inputs_;
+  bool has_narrow_atomics_ = false;  // of one block's scope, in global memory
 };
 
 }  // namespace cuvette::detail::simt

@@ -4,77 +4,147 @@
 #include <unordered_map>
 #include <vector>
 
+#include "simt/checker/knowledge.hpp"
 #include "simt/events.hpp"
 
 namespace cuvette::detail::simt {
 
-/// Who made an access, and when. Time advances with each act of synchronization, from 1.
-struct stamp {
-  std::uint32_t time = 0;
-  std::uint32_t block = 0;
-  code_site site = 0;
-  std::uint16_t thread = 0;
-  // Packed, since each word of memory keeps five stamps.
-  memory_operation operation : 4 = memory_operation::load;
-  memory_order order : 4 = memory_order::weak;
-  memory_scope scope = memory_scope::device;
-
-  explicit operator bool() const { return time != 0; }
+/// An earlier access, as far as its order matters. Its time tells its block.
+struct deed {
+  moment time;
+  int thread;
+  bool weak_read = false;
+  bool asynchronous = false;
 };
 
-/// Decides whether a GPU would order an earlier access before what a thread does now.
+/// Decides, by PTX's memory model, whether an earlier access is ordered before what a thread of the
+/// current block does now.
 ///
-/// Barriers and warps are followed exactly. For fences and atomics it errs towards silence: a
-/// thread that sees one release is taken to have seen all earlier ones, whatever their flag. That
-/// makes ordering transitive at a constant cost, where vector clocks grow with the grid.
+/// Barriers and warps order accesses directly. Anything else takes a release and its acquire: a
+/// fence and then a strong write on one side, and a strong read and then a fence on the other. A
+/// barrier between the fence and the access may hand either half to another thread.
 class ordering {
  public:
   explicit ordering(int threads) : threads_(threads) {}
 
-  std::uint32_t now() const { return now_; }
-  bool precedes(const stamp& earlier, int thread) const;
+  moment now() const { return now_; }
+  moment block_began() const { return block_->began; }
+  moment block_resumed() const { return turns_.back().began; }
+  moment last_barrier() const { return block_->barrier; }
+  std::int64_t block_at(moment time) const;
+  bool has_fenced() const { return has_fenced_; }
+  bool block_has_fenced() const { return !block_->fences.empty(); }
+  bool has_flags() const { return has_flags_; }
 
-  void begin_block(std::uint32_t block);
+  bool precedes(const deed& earlier, int thread) const;
+
+  void begin_block(std::int64_t block);
+  void resume_block(std::int64_t block);
+  void end_block();
   void barrier();
   void warp_met(lane_group threads, bool orders_writes);
-  void fence(memory_scope scope);
+  void fence(lane_group threads, memory_scope scope);
 
-  /// The two halves of an atomic, or of a volatile access to global memory.
-  void acquire(int thread, std::uintptr_t flag);
-  void release(int thread, std::uintptr_t flag);
+  /// The two halves of a strong access. The first has nothing to do until there are flags, and the
+  /// second unless it releases or its block has fenced.
+  void read_flag(int thread, std::uintptr_t flag, access_form form);
+  void write_flag(int thread, std::uintptr_t flag, access_form form);
+
+  void arrive(lane_group threads, barrier_key key);
+  void complete(barrier_key key);
+  void pass(lane_group threads, barrier_key key);
+
+  /// Publishes the asynchronous accesses of this moment, and nothing else of their threads.
+  void arrive_copy(barrier_key key);
+
+  void tick() { ++now_; }
 
  private:
-  /// For each lane of a thread's warp, the time up to which its accesses are ordered.
-  using lane_times = std::array<std::uint32_t, 32>;
-
-  struct knowledge {
-    lane_times reads{};
-    lane_times writes{};
-    std::uint32_t horizon = 0;    ///< releases up to this time have been acquired
-    std::uint32_t changed = 0;    ///< when the lane times last did
-    std::uint32_t published = 0;  ///< when this thread last made a `publication`
+  /// For each lane, the times up to which the other lanes' writes and weak reads are before it.
+  struct lane_table {
+    std::array<std::array<moment, warp_size>, warp_size> writes{}, reads{};
   };
 
-  /// What a thread was ordered after when it followed a fence with an atomic.
-  struct publication {
-    std::uint32_t time;
-    std::uint32_t barrier;
-    std::uint32_t block_fence;
-    std::uint32_t device_fence;
-    int thread;
-    lane_times lanes;
+  /// What barriers and meetings of the warp put before the lanes of one warp.
+  struct warp_view {
+    moment barrier = 0;
+    moment writes = 0;  ///< of all lanes
+    moment reads = 0;
+    std::shared_ptr<lane_table> lanes{};  ///< after meetings of some; copied before a change
+
+    bool sees(int thread, const deed& earlier) const;
   };
 
-  bool published(const stamp& earlier, std::uint32_t horizon) const;
+  /// A fence, or the write half of a release, by some lanes.
+  struct act {
+    moment time;
+    lane_group threads;
+    bool wide;  ///< of the device's scope
+    warp_view view;
 
-  std::vector<knowledge> threads_;
-  std::uint32_t now_ = 1;
-  std::uint32_t block_ = 0;
-  std::uint32_t barrier_ = 0;
-  std::uint32_t block_fence_ = 0;
-  std::uint32_t device_fence_ = 0;
-  std::unordered_map<std::uintptr_t, std::uint32_t> released_;
-  std::unordered_map<std::uint32_t, std::vector<publication>> publications_;  // by block
+    bool follows(const deed& earlier) const;
+  };
+
+  enum class release_kind : std::uint8_t { after_fence, own, copy };
+  struct publication : act {
+    channel_id channel;
+    release_kind kind;
+  };
+
+  /// Kept beyond a block's end, if another block can acquire any of it.
+  struct block_record {
+    std::vector<act> fences;
+    std::vector<publication> publications;
+  };
+
+  struct channel {
+    channel_id id = 0;
+    knowledge published{};
+    knowledge completed{};  ///< by a barrier's latest phase
+  };
+  using channel_map = std::unordered_map<std::uintptr_t, channel>;
+
+  /// What a thread knows, and what it has seen and would know after a fence of either scope.
+  enum part : std::uint8_t { acquired, seen_in_block, seen_on_device, parts };
+
+  struct thread_state {
+    std::array<knowledge, parts> known;
+    moment counting_since = 0;
+    int flags = 0;  ///< that it has written since then
+  };
+
+  struct block_state : block_record {
+    std::int64_t index = 0;
+    moment began = 0;
+    moment barrier = 0;
+    moment last_event = 0;  ///< a fence, a barrier or a meeting
+    bool has_wide_fence = false;
+    std::array<warp_view, 32> warps{};
+    std::vector<thread_state> threads;  ///< empty until one acquires or publishes
+    channel_map flags, barriers;
+  };
+
+  struct turn {
+    moment began;
+    std::int64_t block;
+  };
+
+  thread_state& state_of(int thread);
+  act act_of(lane_group threads, bool wide) const;
+  void share_knowledge(int first, int count, unsigned lanes);
+  void add_publication(channel& to, lane_group threads, bool wide, release_kind kind);
+  static bool is_published(const block_record& record, const deed& earlier, const knowledge& known);
+
+  int threads_;
+  moment now_ = 1;
+  bool has_fenced_ = false;
+  bool has_flags_ = false;
+  channel_id channels_ = 0;
+  std::vector<turn> turns_;
+  std::unordered_map<std::int64_t, block_state> resident_;
+  block_state* block_ = nullptr;
+  channel_map wide_flags_;
+  std::unordered_map<std::int64_t, block_record> ended_;
 };
 
 }  // namespace cuvette::detail::simt

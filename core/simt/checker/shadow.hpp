@@ -1,56 +1,83 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <memory>
 #include <unordered_map>
-#include <vector>
 
-#include "simt/checker/ordering.hpp"
+#include "simt/checker/knowledge.hpp"
 
 namespace cuvette::detail::simt {
 
-/// The accesses to one word or byte that a later access could race with.
-struct history {
-  stamp write;
-  std::array<stamp, 2> reads;    ///< the latest, and the one hardest to be ordered after
-  std::array<stamp, 2> atomics;  ///< likewise
+/// Who made an access, where and when; 0 for none. From the highest bits: its time, the number of
+/// its site, whether it is asynchronous, and its thread. So stamps compare as their times do.
+using stamp = std::uint64_t;
+
+inline constexpr stamp stamp_thread = 0x3FF;
+inline constexpr stamp stamp_asynchronous = 0x400;
+inline constexpr int stamp_site_shift = 11;
+inline constexpr int stamp_time_shift = 29;
+inline constexpr std::size_t most_sites = 1 << (stamp_time_shift - stamp_site_shift);
+
+constexpr stamp first_stamp_of(moment time) { return time << stamp_time_shift; }
+
+/// The accesses to 4 KiB that a later one could race with: a cell for each word, or for each byte
+/// or two where such were accessed. Each role has a plane, which costs nothing until it is written.
+class shadow_page {
+ public:
+  static constexpr std::size_t bytes = 4096;
+
+  /// Of reads and strong writes, it keeps the latest and the one hardest to be ordered after.
+  enum role : std::uint8_t { write, read, far_read, update, far_update, roles };
+
+  shadow_page() { planes_.fill(blank.data()); }
+
+  stamp get(role plane, std::size_t cell) const { return planes_[plane][cell]; }
+  bool has(role plane) const { return owned_[plane] != nullptr; }
+  void set(role plane, std::size_t cell, stamp value) { writable(plane)[cell] = value; }
+  const stamp* cells(role plane) const { return planes_[plane]; }
+  stamp* writable(role plane) {
+    if (!has(plane)) allocate(plane);
+    return owned_[plane].get();
+  }
+
+  /// Makes the cells small enough for an access.
+  void fit(std::uintptr_t address, std::size_t size) {
+    while (((address | size) & (cell_bytes() - 1)) != 0) halve_cells();
+  }
+  std::size_t cell_bytes() const { return std::size_t{1} << shift_; }
+  std::size_t cell_of(std::uintptr_t address) const { return address % bytes >> shift_; }
+
+ private:
+  static constexpr std::array<stamp, bytes> blank{};
+
+  [[gnu::noinline]] void allocate(role plane);
+  [[gnu::noinline]] void halve_cells();
+
+  int shift_ = 2;
+  std::array<const stamp*, roles> planes_{};
+  std::array<std::unique_ptr<stamp[]>, roles> owned_;
 };
 
-/// A history for each word of memory that was touched, or each byte where bytes were.
 class shadow_memory {
  public:
-  /// Calls `visit(history&, address)` for each word or byte of the range.
-  template <class Visit>
-  void for_each(std::uintptr_t address, std::size_t size, const Visit& visit) {
-    const bool whole_words = (address | size) % word == 0;
-    for (const std::uintptr_t end = address + size; address < end;) {
-      std::vector<history>& page = page_at(address / page_bytes);
-      if (!whole_words && page.size() < page_bytes) split_words(page);
-      const std::size_t step = page.size() < page_bytes ? word : 1;
-      visit(page[address % page_bytes / step], address);
-      address += step;
-    }
+  shadow_page& page_at(std::uintptr_t address) {
+    const std::uintptr_t number = address / shadow_page::bytes;
+    // Buffers lie at round distances, so the higher bits count too.
+    recent& slot = recent_[(number ^ number >> 9) % recent_.size()];
+    if (slot.number != number) slot = {number, &page_numbered(number)};
+    return *slot.page;
   }
 
  private:
-  static constexpr std::size_t word = 4;
-  static constexpr std::size_t page_bytes = 128;
+  struct recent {
+    std::uintptr_t number = UINTPTR_MAX;
+    shadow_page* page = nullptr;
+  };
 
-  std::vector<history>& page_at(std::uintptr_t index) {
-    if (last_ == nullptr || index != last_index_) {
-      last_ = &pages_.try_emplace(index, page_bytes / word).first->second;
-      last_index_ = index;
-    }
-    return *last_;
-  }
+  [[gnu::noinline]] shadow_page& page_numbered(std::uintptr_t number) { return pages_[number]; }
 
-  static void split_words(std::vector<history>& page) {
-    page.resize(page_bytes);
-    for (std::size_t byte = page_bytes - 1; byte > 0; --byte) page[byte] = page[byte / word];
-  }
-
-  std::unordered_map<std::uintptr_t, std::vector<history>> pages_;
-  std::vector<history>* last_ = nullptr;
-  std::uintptr_t last_index_ = 0;
+  std::unordered_map<std::uintptr_t, shadow_page> pages_;
+  std::array<recent, 256> recent_{};
 };
 
 }  // namespace cuvette::detail::simt

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "results/launch_trace.hpp"
+#include "simt/fault.hpp"
 
 namespace cuvette::detail::simt {
 
@@ -23,6 +24,15 @@ class trace_session {
 
   /// Runs `work`, whose launches run only a sample of their blocks, and returns what they did.
   std::vector<results::launch_trace> record(first_touch before_access, function_ref<void()> work);
+
+  /// If set, an executor that can do so runs the last block of each launch, and notes the 32-bit
+  /// index that comes closest to its limit.
+  bool watches_indices = false;
+  struct {
+    double size = 0;
+    double share = 0;  ///< of the limit
+    source_place place{};
+  } index;
 
   // The rest is for executors.
 

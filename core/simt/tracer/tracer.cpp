@@ -43,19 +43,12 @@ void tracer::end_block() {
 }
 
 void tracer::access(const memory_instruction& instruction) {
-  if (in_callback_) return;
-  instruction.for_each_access([&](const lane_access& access) { follow(access); });
+  if (instruction.where.kind == region_kind::variable) return;
+  for_each_lane(instruction.threads.lanes,
+                [&](int lane) { follow(instruction.of_lane(lane), &instruction.where); });
 }
 
-void tracer::follow(const lane_access& access) {
-  const region* where = code_.region_near(access.form.space, access.address);
-  if (where != nullptr && where->kind == region_kind::variable) return;
-  if (where == nullptr || !where->holds(access.address, access.size)) {
-    const source_place place = code_.source_line(access.site);
-    throw fault(
-        finding_kind::out_of_bounds, place,
-        fmt::format("an access at {} is out of bounds; 'cuvette check' tells more", place.text()));
-  }
+void tracer::follow(const lane_access& access, const region* where) {
   if (++accesses_ > most_accesses) throw error("one block does too much to be followed on the CPU");
   requests_.add(access, *where);
   load_chain& chain = chains_[access.thread];
@@ -65,11 +58,7 @@ void tracer::follow(const lane_access& access) {
   }
 
   const bool seen = !sectors_in_l1_.insert(access.address / results::sector_bytes).second;
-  if (!seen || access.size > results::sector_bytes) {
-    in_callback_ = true;  // it may run the experiment's own, instrumented, functions
-    before_access_(access.address, access.size);
-    in_callback_ = false;
-  }
+  if (!seen || access.size > results::sector_bytes) before_access_(access.address, access.size);
   if (access.form.reads_only()) {
     chain.load(access, *where, seen || where->size <= results::stays_in_l1);
   } else {

@@ -37,7 +37,7 @@ class tracer final : public observer {
     std::map<std::uintptr_t, std::set<std::int64_t>> blocks_in_line;
   };
 
-  void follow(const lane_access& access);
+  void follow(const lane_access& access, const region* where);
   void count(const warp_request& request);
   void end_phase();
 
@@ -51,7 +51,6 @@ class tracer final : public observer {
   std::map<const region*, buffer_counters> buffers_;
   std::int64_t sampled_ = 0;
   std::int64_t accesses_ = 0;
-  bool in_callback_ = false;
 };
 
 }  // namespace cuvette::detail::simt

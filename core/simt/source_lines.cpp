@@ -1,0 +1,69 @@
+#include "simt/source_lines.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/process.hpp"
+#include "base/program_symbols.hpp"
+#include "base/text.hpp"
+
+namespace cuvette::detail::simt {
+
+bool is_library_header(const std::string& path) {
+  // Cuvette's headers go by the names that include them, since they may be installed anywhere.
+  const auto is_it = [&](const std::string& name) { return path.ends_with('/' + name); };
+  static const std::vector<std::string> own = base::split(CUVETTE_HEADERS, ':');
+  if (std::ranges::any_of(own, is_it) || path.find("/include/c++/") != std::string::npos)
+    return true;
+  const std::size_t include = path.rfind("/include/");
+  if (include == std::string::npos) return false;
+  const std::string folder = path.substr(0, include) + "/include/";
+  std::error_code missing;
+  return std::filesystem::exists(folder + "crt/host_config.h", missing) ||
+         std::filesystem::exists(folder + "cccl", missing);
+}
+
+std::string function_name(std::string_view symbol) {
+  std::string text = base::replace_all(base::demangled(symbol), "(anonymous namespace)::", "");
+  text = text.substr(0, text.find_first_of("<("));
+  return text.substr(text.find_last_of(": ") + 1);
+}
+
+source_place host_source_line(std::span<void* const> returns, std::string_view stub) {
+  if (!base::find_program("addr2line")) return {};
+  for (void* address : returns) {
+    Dl_info unused;
+    link_map* owner = nullptr;
+    if (dladdr1(address, &unused, reinterpret_cast<void**>(&owner), RTLD_DL_LINKMAP) == 0) continue;
+    const std::string file =
+        *owner->l_name != '\0' ? owner->l_name : fmt::format("/proc/{}/exe", getpid());
+    if (file.find("libcuvette") != std::string::npos || file.find("/libc.so") != std::string::npos)
+      continue;
+    const std::uintptr_t call = reinterpret_cast<std::uintptr_t>(address) - 1 - owner->l_addr;
+    const base::captured lines =
+        base::capture({.words = {"addr2line", "--inlines", "--functions", "--exe", file,
+                                 fmt::format("0x{:x}", call)},
+                       .environment = {"LD_PRELOAD="}});
+    const std::vector<std::string> parts = base::split(base::trim(lines.output), '\n');
+    for (std::size_t i = 0; i + 1 < parts.size(); i += 2) {
+      if (!stub.empty() && function_name(parts[i]) == stub) continue;
+      const std::string& line = parts[i + 1];
+      // "PATH:LINE", perhaps with a remark after it. A question mark stands for what is unknown.
+      const std::size_t colon = line.rfind(':');
+      const std::string source = line.substr(0, colon);
+      std::int64_t number = 0;
+      std::from_chars(line.data() + (colon + 1), line.data() + line.size(), number);
+      // nvcc's stubs lie in files that are gone.
+      if (number > 0 && !is_library_header(source) && source.find("cudafe1") == std::string::npos) {
+        return source_place::in(source, number);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace cuvette::detail::simt
