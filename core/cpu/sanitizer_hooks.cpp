@@ -3,6 +3,7 @@
 
 #include "cpu/sanitizer_hooks.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "cpu/scheduler.hpp"
@@ -86,6 +87,29 @@ void* cuvette_checked_memset(void* to, int value, std::size_t size) {
   report(to, size, forms::write, CUVETTE_CALL_SITE);
   return std::memset(to, value, size);
 }
+
+// And those to the functions of libm that store a result, which g++ would not see.
+#define CUVETTE_STORING(T, suffix)                                       \
+  void cuvette_checked_sincos##suffix(T x, T* sine, T* cosine) {         \
+    report(sine, sizeof x, forms::write, CUVETTE_CALL_SITE);             \
+    *sine = std::sin(x);                                                 \
+    report(cosine, sizeof x, forms::write, CUVETTE_CALL_SITE);           \
+    *cosine = std::cos(x);                                               \
+  }                                                                      \
+  T cuvette_checked_modf##suffix(T x, T* whole) {                        \
+    report(whole, sizeof x, forms::write, CUVETTE_CALL_SITE);            \
+    return std::modf(x, whole);                                          \
+  }                                                                      \
+  T cuvette_checked_frexp##suffix(T x, int* exponent) {                  \
+    report(exponent, sizeof *exponent, forms::write, CUVETTE_CALL_SITE); \
+    return std::frexp(x, exponent);                                      \
+  }                                                                      \
+  T cuvette_checked_remquo##suffix(T x, T y, int* quotient) {            \
+    report(quotient, sizeof *quotient, forms::write, CUVETTE_CALL_SITE); \
+    return std::remquo(x, y, quotient);                                  \
+  }
+CUVETTE_STORING(float, f)
+CUVETTE_STORING(double, )
 
 void __ubsan_handle_type_mismatch_v1(const type_mismatch* mismatch, std::uintptr_t address) {
   scheduler* running = scheduler::running();

@@ -56,6 +56,24 @@ __device__ long long numbers(int t) {
   return t < 7 ? lroundf(100 * results[t]) : whole[t - 7];
 }
 
+// Where CUDA's answer is not the C library's.
+__device__ long long edges(int t) {
+  const volatile float one = 1;
+  const volatile double nan = NAN;
+  const volatile double above_tie = 1 + 0x1p-11 + 0x1p-30;
+  // The product is a tie between two halves, which the addend breaks downwards.
+  const __half fused = __hfma(__half(1.5F * one), __half(one + 0x1p-10F), __half(-0x1p-24F * one));
+  const long long results[] = {isnan(__powf(-2 * one, 2 * one)) ? 1 : 0,
+                               lroundf(__fdividef(1e38F * one, 1e38F * one)),
+                               __double2int_rn(nan),
+                               __float2int_rn(static_cast<float>(nan)),
+                               __float2ll_rn(static_cast<float>(nan)),
+                               lroundf(1024 * __half2float(__half(above_tie))),
+                               lroundf(1024 * __half2float(fused)),
+                               sinpif(one) == 0 && cospif(one / 2) == 0 ? 1 : 0};
+  return results[t];
+}
+
 __device__ int from_table(int t) { return table[t]; }
 
 TEST_CASE("atomics lose no update") {
@@ -73,6 +91,8 @@ TEST_CASE("bit and math intrinsics give CUDA's results") {
   check_threads<bits>(10, [&](int t) { return of_bits[t]; });
   const long long of_numbers[] = {200, 100, 300, 450, 100, 100, 204800, 2, -3, INT_MAX, -1};
   check_threads<numbers>(11, [&](int t) { return of_numbers[t]; });
+  const long long of_edges[] = {1, 0, INT_MIN, 0, LLONG_MIN, 1025, 1537, 1};
+  check_threads<edges>(8, [&](int t) { return of_edges[t]; });
 }
 
 TEST_CASE("constant memory is set from the host") {

@@ -101,7 +101,7 @@ template <class T>
 unsigned __match_all_sync(unsigned mask, T value, int* all_equal) {
   const unsigned equal = __match_any_sync(mask, value);
   *all_equal = equal == __ballot_sync(mask, 1) ? 1 : 0;
-  return *all_equal != 0 ? mask : 0;
+  return *all_equal != 0 ? equal : 0;
 }
 
 #define CUVETTE_WARP_REDUCTION(name, operation)                                                  \
