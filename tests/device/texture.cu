@@ -54,10 +54,10 @@ double worst_error(texture_options options) {
   for (std::size_t i = 0; i < texels.size(); ++i) texels[i] = random_unit(1, i);
   std::vector<float2> places(4096);
   for (std::size_t i = 0; i < places.size(); ++i) {
-    // Off the texels' edges, where rounding decides which one a point sample takes.
+    // Half of them on the texels' edges, where a rounding error takes the wrong one.
     const auto along = [&](std::uint64_t key, float size) {
-      return std::floor((3 * random_unit(key, i) - 1) * size) + 0.01F +
-             0.98F * random_unit(key + 9, i);
+      return std::floor((3 * random_unit(key, i) - 1) * size) +
+             (i % 2 == 0 ? 0 : 0.99F * random_unit(key + 9, i));
     };
     places[i] = {along(2, width), along(3, height)};
   }

@@ -7,18 +7,29 @@ namespace cuvette {
 
 #if CUVETTE_GPU
 
-// CUDA wraps only normalized coordinates.
+namespace detail {
+
+/// CUDA wraps only normalized coordinates, which it cuts to 21 bits. So a point is moved to the
+/// middle of its texel, or a whole coordinate would fall into the texel before.
+__device__ inline float texture_coordinate(float x, int size, texture_options options) {
+  if (options.address != address_mode::wrap) return x;
+  const auto side = static_cast<float>(size);
+  return options.filter == filter_mode::linear ? x / side : (fmodf(floorf(x), side) + 0.5F) / side;
+}
+
+}  // namespace detail
+
 template <class T, int Dimensions>
 __device__ T texture_view<T, Dimensions>::sample(float x) const {
   static_assert(Dimensions == 1, "cuvette: a 2-D texture is sampled at (x, y)");
-  return tex1D<T>(object_, options_.address == address_mode::wrap ? x / width_ : x);
+  return tex1D<T>(object_, detail::texture_coordinate(x, width_, options_));
 }
 
 template <class T, int Dimensions>
 __device__ T texture_view<T, Dimensions>::sample(float x, float y) const {
   static_assert(Dimensions == 2, "cuvette: a 1-D texture is sampled at (x)");
-  const bool wrap = options_.address == address_mode::wrap;
-  return tex2D<T>(object_, wrap ? x / width_ : x, wrap ? y / height_ : y);
+  return tex2D<T>(object_, detail::texture_coordinate(x, width_, options_),
+                  detail::texture_coordinate(y, height_, options_));
 }
 
 #else
