@@ -1,0 +1,65 @@
+#pragma once
+
+#include "ptx/machine/grid.hpp"
+
+namespace cuvette::detail::ptx {
+
+/// One access by each running lane. It finds their bytes, and sees to all that watches memory.
+class warp_access {
+ public:
+  /// Without addresses as yet.
+  warp_access(const context& c, const instruction& in)
+      : space(in.space), form(in.form), lanes(c.mask), c_(c), in_(in) {}
+
+  /// The lanes' addresses are a register plus an offset, in the instruction's space.
+  warp_access(const context& c, const instruction& in, slot base, s64 offset);
+
+  /// Lanes outside their array get a finding and are left out of `lanes`. Throws a `fault` for what
+  /// a GPU would stop at.
+  void locate(std::size_t size, std::size_t alignment,
+              function_ref<bool(int lane)> stores_same = {});
+
+  /// The same for one address of the first running lane. Gives null if it is left out.
+  std::byte* locate_one(u64 address, std::size_t size, std::size_t alignment);
+
+  /// Notes that the lane read what another thread may be about to change.
+  void note_poll(int lane) const;
+
+  state_space space;
+  simt::access_form form;
+  unsigned lanes;
+  alignas(64) simt::lane_addresses addresses;  ///< once located, no longer generic ones
+  alignas(64) std::array<std::byte*, warp_size> bytes;
+  const simt::region* where = nullptr;  ///< of the last lanes located; null for local memory
+  bool is_contiguous = false;           ///< all lanes, one after another
+
+ private:
+  struct home {
+    const simt::region* near;
+    u64 first;  ///< its address as the lanes have it
+    u64 size;
+    std::byte* bytes;
+    u64 lane_stride = 0;
+    allocation* owner = nullptr;
+    u64 window = 0;
+  };
+
+  home find_shared(u64 address, u64 window) const;
+  home find_local(u64 address, u64 window);
+  home find_global(u64 address) const;
+  void report(unsigned these, const home& found, std::size_t size,
+              function_ref<bool(int)> stores_same);
+  void reject(int lane, const home& found, std::size_t size, std::size_t alignment) const;
+
+  const context& c_;
+  const instruction& in_;
+  simt::region local_;
+};
+
+/// Throws a `trap` that names the lane, what it did and the line.
+[[noreturn]] void crash(const context& c, const instruction& in, int lane, const std::string& deed);
+
+/// Throws `unsupported`, with the line.
+[[noreturn]] void refuse_at(const context& c, const instruction& in, const std::string& what);
+
+}  // namespace cuvette::detail::ptx

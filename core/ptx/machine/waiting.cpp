@@ -1,0 +1,181 @@
+// Lanes that wait for their warp, and warps that wait for their block.
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "ptx/machine/grid.hpp"
+#include "simt/findings.hpp"
+
+namespace cuvette::detail::ptx {
+namespace {
+
+unsigned lanes_in(const warp& current, const auto& is_wanted) {
+  unsigned lanes = 0;
+  for (const group& each : current.groups) lanes |= is_wanted(each) ? each.lanes : 0;
+  return lanes;
+}
+
+/// Tells of each set of lanes that met on its own, such as the tiles of a warp.
+void tell_of_meetings(const grid& launch, const warp& current, unsigned lanes,
+                      const instruction& in) {
+  launch.notify([&](simt::observer& watcher) {
+    while (lanes != 0) {
+      const unsigned party =
+          (current.members[std::countr_zero(lanes)] & current.met) | (lanes & -lanes);
+      watcher.warp_met({current.index, party}, in.meeting);
+      lanes &= ~party;
+    }
+  });
+}
+
+}  // namespace
+
+void grid::resume(block& owner, warp& current, group& lanes) {
+  context c = context_of(owner, current, lanes);
+  const instruction& in = lanes.next();
+  for (int i = 0; current.absent && i < in.targets; ++i) set_undefined(c, in.operands[i], 0);
+  if (in.run != nullptr) in.run(c, in);
+  ++lanes.at;
+  lanes.state = group_state::ready;
+}
+
+// The sources of a meeting are the mask of its members, and what each lane brings.
+void grid::meet(context& c, group& lanes, const instruction& in) {
+  warp& current = c.own_warp;
+  const u32* masks = c.words<u32>(in.source(0));
+  const unsigned here = c.mask;
+  u32 named = 0;
+  u32 in_own_mask = 0;
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const u32 chosen = (here & lane_bits[lane]) != 0 ? ~0U : 0;
+    named |= masks[lane] & chosen;
+    in_own_mask |= masks[lane] & lane_bits[lane];
+    current.members[lane] = (masks[lane] & chosen) | (current.members[lane] & ~chosen);
+  }
+  if (here == all_lanes && in.element.bits <= 32) {
+    std::copy_n(c.words<u32>(in.source(1)), warp_size, current.brought.begin());
+  } else {
+    for_each_lane(here, [&](int lane) {
+      current.brought[lane] = c.get_bits(in.source(1), lane, in.element);
+    });
+  }
+  current.brought_undefined = (current.brought_undefined & ~here) |
+                              (current.absent ? undefined_lanes(c.call, in.source(1)) & here : 0);
+
+  if (const unsigned outside = here & ~in_own_mask;
+      outside != 0 && is_first_finding(lanes.site())) {
+    const int lane = std::countr_zero(outside);
+    const simt::source_place place = kernel.source_line(lanes.site());
+    simt::finding_log::instance().add(
+        simt::finding_kind::wrong_warp_mask, place,
+        fmt::format("wrong warp mask: {} is lane {}, which mask 0x{:x} at {} leaves out",
+                    name_thread(c.own_block, current, lane), lane, masks[lane], place.text()));
+  }
+  if ((named & current.live & ~here) == 0) {
+    current.met = here;
+    tell_of_meetings(*this, current, here, in);
+    resume(c.own_block, current, lanes);
+  } else {
+    lanes.state = group_state::meeting;
+    settle_meetings(c.own_block, current);
+  }
+}
+
+// Lanes may meet from different places, if they do the same there.
+void grid::settle_meetings(block& owner, warp& current) {
+  for (unsigned open =
+           lanes_in(current, [](auto& each) { return each.state == group_state::meeting; });
+       open != 0;) {
+    const int first = std::countr_zero(open);
+    const instruction& in = std::ranges::find_if(current.groups, [&](auto& each) {
+                              return (each.lanes >> first & 1) != 0;
+                            })->next();
+    unsigned party = lanes_in(current, [&](const group& each) {
+      return each.state == group_state::meeting && each.next().run == in.run;
+    });
+    for_each_lane(party, [&](int lane) {
+      if (current.members[lane] != current.members[first]) party &= ~(1U << lane);
+    });
+    open &= ~party;
+    if ((current.members[first] & current.live & ~party) != 0) continue;
+    current.met = party;
+    tell_of_meetings(*this, current, party, in);
+    for (std::size_t i = current.groups.size(); i-- > 0;) {
+      group& each = current.groups[i];
+      if ((each.lanes & party) == 0) continue;
+      if ((each.lanes & ~party) != 0) current.groups.emplace_back(each).lanes &= ~party;
+      each.lanes &= party;
+      resume(owner, current, each);
+    }
+  }
+}
+
+// The sources of a barrier are its number, its count of threads or 0, and each lane's vote.
+void grid::reach_barrier(context& c, group& lanes, const instruction& in) {
+  const int first = std::countr_zero(c.mask);
+  const u32 number = c.get<u32>(in.source(0), first);
+  const u32 count = c.get<u32>(in.source(1), first);
+  if (number >= c.own_block.barriers.size() || count % warp_size != 0 || count > 1024) {
+    const simt::source_place place = kernel.source_line(lanes.site());
+    throw simt::trap(place, fmt::format("there is no barrier {} of {} threads, at {}", number,
+                                        count, place.text()));
+  }
+  block_barrier& barrier = c.own_block.barriers[number];
+  barrier.expected = static_cast<int>(count / warp_size);
+  if (in.targets > 0) {
+    barrier.threads += std::popcount(c.mask);
+    barrier.votes += std::popcount(c.mask & c.lanes_with(in.source(2)));
+  }
+  notify([&](simt::observer& watcher) {
+    const simt::lane_group threads{c.own_warp.index, c.mask};
+    const bool is_syncthreads = static_cast<barrier_mode>(in.mode) == barrier_mode::syncthreads;
+    watcher.reach_barrier(threads, is_syncthreads ? std::optional(lanes.site()) : std::nullopt);
+    if (count != 0) watcher.arrive(threads, number);
+  });
+  lanes.state = group_state::arriving;
+  lanes.barrier = static_cast<u8>(number);
+  settle_arrivals(c.own_block, c.own_warp);
+}
+
+// A warp counts as a whole, once all of its live lanes are there.
+void grid::settle_arrivals(block& owner, warp& current) {
+  const int number = current.groups.front().barrier;
+  const auto is_there = [&](const group& each) {
+    return each.state == group_state::arriving && each.barrier == number;
+  };
+  if (!std::ranges::all_of(current.groups, is_there)) return;
+  for (group& each : current.groups) {
+    each.state = group_state::waiting;
+    if (static_cast<barrier_mode>(each.next().mode) == barrier_mode::arrive)
+      resume(owner, current, each);
+  }
+  ++owner.barriers[number].arrived;
+  settle_barrier(owner, number);
+}
+
+void grid::settle_barrier(block& owner, int number) {
+  block_barrier& barrier = owner.barriers[number];
+  if (barrier.arrived < (barrier.expected != 0 ? barrier.expected : owner.live_warps)) return;
+  owner.released = std::exchange(barrier, {});
+  const auto waits = [&](const group& each) {
+    return each.state == group_state::waiting && each.barrier == number;
+  };
+  notify([&](simt::observer& watcher) {
+    const auto waits_whole = [&](const warp& each) {
+      return each.live != 0 && lanes_in(each, waits) == each.live;
+    };
+    if (owner.released.expected == 0 || std::ranges::all_of(owner.warps, waits_whole)) {
+      watcher.release_barrier();
+      return;
+    }
+    watcher.complete(number);
+    for (const warp& each : owner.warps) watcher.pass({each.index, lanes_in(each, waits)}, number);
+  });
+  for (warp& each : owner.warps) {
+    for (group& lanes : each.groups) {
+      if (waits(lanes)) resume(owner, each, lanes);
+    }
+  }
+}
+
+}  // namespace cuvette::detail::ptx
