@@ -1,0 +1,272 @@
+// Handles and plain matrix products of cuBLAS, worked out on the host. A toolkit need not have the
+// library's headers, so its enumerations are numbers here.
+
+#include <library_types.h>
+
+#include <cstring>
+
+#include "base/text.hpp"
+#include "ptx/isa/reals.hpp"
+#include "ptx/runtime/copies.hpp"
+#include "ptx/runtime/streams.hpp"
+#include "simt/tracer/session.hpp"
+
+namespace cuvette::detail::ptx {
+namespace {
+
+struct blas_handle {
+  cudaStream_t stream = nullptr;
+  int math_mode = 0;
+  int pointer_mode = 0;  ///< 1 if the scalars lie on the device
+};
+
+handles<blas_handle>& all_blas_handles() { return lasting<handles<blas_handle>>(); }
+
+int blas(function_ref<void()> body) {
+  constexpr int not_initialized = 1, invalid_value = 7, execution_failed = 13;
+  const cudaError_t code = api(body);
+  if (code != cudaSuccess) cudaGetLastError();
+  return code == cudaSuccess                      ? 0
+         : code == cudaErrorInvalidResourceHandle ? not_initialized
+         : code == cudaErrorInvalidValue          ? invalid_value
+                                                  : execution_failed;
+}
+
+type element_of(cudaDataType given) {
+  switch (given) {
+    case CUDA_R_32F:
+      return f32;
+    case CUDA_R_64F:
+      return f64;
+    case CUDA_R_16F:
+      return {type_kind::half, 16};
+    case CUDA_R_16BF:
+      return {type_kind::bfloat, 16};
+    case CUDA_R_8I:
+      return {type_kind::signed_integer, 8};
+    case CUDA_R_32I:
+      return {type_kind::signed_integer, 32};
+    default:
+      throw simt::unsupported(fmt::format("the ptx backend has no cuBLAS products of data type {}",
+                                          static_cast<int>(given)));
+  }
+}
+
+double read_element(const std::byte* from, type its) {
+  u64 bits = 0;
+  std::memcpy(&bits, from, its.bytes());
+  if (its.is_narrow_real()) return widen(static_cast<u32>(bits), format_of(its.kind));
+  if (its.is_integer()) return its.bits == 8 ? static_cast<s8>(bits) : static_cast<s32>(bits);
+  return its == f64 ? from_word<double>(bits) : from_word<float>(static_cast<u32>(bits));
+}
+
+void write_element(std::byte* to, type its, double x) {
+  const u64 bits = its.is_narrow_real() ? narrow(x, format_of(its.kind))
+                   : its.is_integer()   ? static_cast<u64>(std::llrint(x))
+                   : its == f64         ? to_word(x)
+                                        : to_word(static_cast<float>(x));
+  std::memcpy(to, &bits, its.bytes());
+}
+
+/// By columns.
+struct matrix {
+  u64 address;
+  type element;
+  s64 leading;
+  s64 batch_stride = 0;
+  bool transposed = false;
+
+  /// Calls `visit(row, column, bytes)` for each element of one of the batch, after any transposing.
+  template <class Visit>
+  void for_each(s64 index, s64 rows, s64 columns, footprint::use how, footprint* touched,
+                const Visit& visit) const {
+    if (transposed) std::swap(rows, columns);
+    const auto size = static_cast<s64>(element.bytes());
+    for (s64 j = 0; j < columns && rows > 0; ++j) {
+      const u64 first = address + (index * batch_stride + j * leading) * size;
+      require_on_device(first, rows * size, how == footprint::reads ? "read" : "write");
+      std::byte* column = use_bytes(first, rows * size, how, touched);
+      for (s64 i = 0; i < rows; ++i)
+        visit(transposed ? j : i, transposed ? i : j, column + i * size);
+    }
+  }
+};
+
+struct matrix_product {
+  s64 m, n, k;
+  matrix a, b, c;
+  s64 batch = 1;
+};
+
+void multiply(const matrix_product& p, double alpha, double beta, footprint* touched) {
+  const auto gather = [&](const matrix& from, s64 index, s64 rows, s64 columns) {
+    std::vector<double> all(rows * columns);
+    from.for_each(index, rows, columns, footprint::reads, touched,
+                  [&](s64 i, s64 j, const std::byte* at) {
+                    all[j * rows + i] = read_element(at, from.element);
+                  });
+    return all;
+  };
+  for (s64 index = 0; index < p.batch; ++index) {
+    const std::vector<double> a = gather(p.a, index, p.m, p.k);
+    const std::vector<double> b = gather(p.b, index, p.k, p.n);
+    std::vector<double> sums(p.m * p.n);
+    // In strips, of which one stays in the cache.
+    constexpr s64 strip = 64;
+    for (s64 first = 0; first < p.k; first += strip) {
+      for (s64 j = 0; j < p.n; ++j) {
+        for (s64 l = first; l < std::min(first + strip, p.k); ++l) {
+          const double factor = b[j * p.k + l];
+          const double* column = a.data() + l * p.m;
+          double* total = sums.data() + j * p.m;
+          for (s64 i = 0; i < p.m; ++i) total[i] += column[i] * factor;
+        }
+      }
+    }
+    p.c.for_each(index, p.m, p.n, footprint::writes, touched, [&](s64 i, s64 j, std::byte* at) {
+      write_element(
+          at, p.c.element,
+          alpha * sums[j * p.m + i] + (beta != 0 ? beta * read_element(at, p.c.element) : 0));
+    });
+  }
+}
+
+int queue_product(const void* handle, const matrix_product& p, const void* alpha, const void* beta,
+                  type of_scalars) {
+  return blas([&] {
+    const blas_handle& state = all_blas_handles()[handle];
+    demand(std::min({p.m, p.n, p.k, p.batch}) >= 0 && p.c.leading >= (p.c.transposed ? p.n : p.m) &&
+           p.a.leading >= (p.a.transposed ? p.k : p.m) &&
+           p.b.leading >= (p.b.transposed ? p.n : p.k));
+    if (simt::trace_session::current() != nullptr)
+      throw simt::unsupported("a call of cuBLAS cannot be traced");
+    const auto scalar = [&](const void* at) {
+      return read_element(use_bytes(address_of(at), of_scalars.bytes(), footprint::reads, nullptr),
+                          of_scalars);
+    };
+    submit(state.stream,
+           {"the cuBLAS product",
+            [p, x = scalar(alpha), y = scalar(beta)](const operation&, footprint* touched) {
+              multiply(p, x, y, touched);
+            }},
+           cudaGraphNodeTypeKernel);
+  });
+}
+
+/// Of a `cublasComputeType_t`, or of the data type that older code gives in its place.
+type scalars_of(int computing) {
+  if (computing == 64 || computing == 65 || computing == CUDA_R_16F) return element_of(CUDA_R_16F);
+  if (computing == 70 || computing == 71 || computing == CUDA_R_64F) return f64;
+  return computing == 72 || computing == 73 || computing == CUDA_R_32I ? element_of(CUDA_R_32I)
+                                                                       : f32;
+}
+
+}  // namespace
+}  // namespace cuvette::detail::ptx
+
+using namespace cuvette::detail::ptx;
+
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+
+int cublasCreate_v2(void** handle) {
+  return blas([&] { out(handle) = &all_blas_handles().add({}); });
+}
+int cublasDestroy_v2(void* handle) {
+  return blas([&] { all_blas_handles().erase(handle); });
+}
+int cublasLtCreate(void** handle) { return cublasCreate_v2(handle); }
+int cublasLtDestroy(void* handle) { return cublasDestroy_v2(handle); }
+int cublasSetStream_v2(void* handle, cudaStream_t stream) {
+  return blas([&] { all_blas_handles()[handle].stream = stream; });
+}
+int cublasGetStream_v2(void* handle, cudaStream_t* stream) {
+  return blas([&] { out(stream) = all_blas_handles()[handle].stream; });
+}
+int cublasSetMathMode(void* handle, int mode) {
+  return blas([&] { all_blas_handles()[handle].math_mode = mode; });
+}
+int cublasGetMathMode(void* handle, int* mode) {
+  return blas([&] { out(mode) = all_blas_handles()[handle].math_mode; });
+}
+int cublasSetPointerMode_v2(void* handle, int mode) {
+  return blas([&] { all_blas_handles()[handle].pointer_mode = mode; });
+}
+int cublasGetPointerMode_v2(void* handle, int* mode) {
+  return blas([&] { out(mode) = all_blas_handles()[handle].pointer_mode; });
+}
+int cublasSetWorkspace_v2(void* handle, void*, size_t) {
+  return blas([&] { all_blas_handles()[handle]; });
+}
+
+const char* cublasGetStatusName(int code) {
+  return code == 0   ? "CUBLAS_STATUS_SUCCESS"
+         : code == 1 ? "CUBLAS_STATUS_NOT_INITIALIZED"
+         : code == 7 ? "CUBLAS_STATUS_INVALID_VALUE"
+                     : "CUBLAS_STATUS_EXECUTION_FAILED";
+}
+const char* cublasGetStatusString(int code) { return cublasGetStatusName(code); }
+
+int cublasGemmStridedBatchedEx(void* handle, int turn_a, int turn_b, int m, int n, int k,
+                               const void* alpha, const void* a, cudaDataType of_a, int lda,
+                               long long stride_a, const void* b, cudaDataType of_b, int ldb,
+                               long long stride_b, const void* beta, void* c, cudaDataType of_c,
+                               int ldc, long long stride_c, int batch, int computing, int) {
+  matrix_product p{};
+  const int refused = blas([&] {
+    p = {m,
+         n,
+         k,
+         {address_of(a), element_of(of_a), lda, stride_a, turn_a != 0},
+         {address_of(b), element_of(of_b), ldb, stride_b, turn_b != 0},
+         {address_of(c), element_of(of_c), ldc, stride_c},
+         batch};
+  });
+  return refused != 0 ? refused : queue_product(handle, p, alpha, beta, scalars_of(computing));
+}
+
+int cublasGemmEx(void* handle, int turn_a, int turn_b, int m, int n, int k, const void* alpha,
+                 const void* a, cudaDataType of_a, int lda, const void* b, cudaDataType of_b,
+                 int ldb, const void* beta, void* c, cudaDataType of_c, int ldc, int computing,
+                 int algorithm) {
+  return cublasGemmStridedBatchedEx(handle, turn_a, turn_b, m, n, k, alpha, a, of_a, lda, 0, b,
+                                    of_b, ldb, 0, beta, c, of_c, ldc, 0, 1, computing, algorithm);
+}
+
+#define CUVETTE_PRODUCTS(plain, batched, of)                                                      \
+  int batched(void* handle, int turn_a, int turn_b, int m, int n, int k, const void* alpha,       \
+              const void* a, int lda, long long stride_a, const void* b, int ldb,                 \
+              long long stride_b, const void* beta, void* c, int ldc, long long stride_c,         \
+              int batch) {                                                                        \
+    return cublasGemmStridedBatchedEx(handle, turn_a, turn_b, m, n, k, alpha, a, of, lda,         \
+                                      stride_a, b, of, ldb, stride_b, beta, c, of, ldc, stride_c, \
+                                      batch, of, 0);                                              \
+  }                                                                                               \
+  int plain(void* handle, int turn_a, int turn_b, int m, int n, int k, const void* alpha,         \
+            const void* a, int lda, const void* b, int ldb, const void* beta, void* c, int ldc) { \
+    return batched(handle, turn_a, turn_b, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, \
+                   1);                                                                            \
+  }
+CUVETTE_PRODUCTS(cublasSgemm_v2, cublasSgemmStridedBatched, CUDA_R_32F)
+CUVETTE_PRODUCTS(cublasDgemm_v2, cublasDgemmStridedBatched, CUDA_R_64F)
+CUVETTE_PRODUCTS(cublasHgemm, cublasHgemmStridedBatched, CUDA_R_16F)
+#undef CUVETTE_PRODUCTS
+
+// A vector is a matrix of one row, turned.
+#define CUVETTE_VECTOR_PRODUCT(name, of)                                                    \
+  int name(void* handle, int turn, int m, int n, const void* alpha, const void* a, int lda, \
+           const void* x, int x_step, const void* beta, void* y, int y_step) {              \
+    return queue_product(handle,                                                            \
+                         {turn != 0 ? n : m,                                                \
+                          1,                                                                \
+                          turn != 0 ? m : n,                                                \
+                          {address_of(a), of, lda, 0, turn != 0},                           \
+                          {address_of(x), of, x_step, 0, true},                             \
+                          {address_of(y), of, y_step, 0, true}},                            \
+                         alpha, beta, of);                                                  \
+  }
+CUVETTE_VECTOR_PRODUCT(cublasSgemv_v2, f32)
+CUVETTE_VECTOR_PRODUCT(cublasDgemv_v2, f64)
+#undef CUVETTE_VECTOR_PRODUCT
+}
+// NOLINTEND(readability-identifier-naming)
