@@ -23,6 +23,7 @@ cuvette = executable(
   'cli/compare.cpp',
   'cli/completion.cpp',
   'cli/draft.cpp',
+  'cli/exec.cpp',
   'cli/kernel_scan.cpp',
   'cli/launches.cpp',
   'cli/list.cpp',
@@ -53,6 +54,24 @@ install_data(
   install_dir: get_option('datadir') / 'bash-completion/completions',
 )
 
+# `cuvette exec` preloads this. It takes the name of NVIDIA's library, which is then never loaded.
+preloaded_runtime = []
+if has_gpu
+  preloaded_runtime = shared_module(
+    'cuvette-runtime',
+    preloaded_source,
+    link_whole: emulator_libraries,
+    link_with: [simt_library, device_library, base_library],
+    link_args: [
+      f'-Wl,-soname,libcudart.so.@cuda_major@,--no-undefined',
+      '-Wl,--version-script=' + runtime_exports.full_path(),
+    ],
+    install: true,
+    install_dir: support_folder,
+    kwargs: ptx_options,
+  )
+endif
+
 # What the command reads at run time lies beside the workers, in the build tree and once installed.
 recipe_files = []
 foreach file : support_scripts + files('worker/main.cpp')
@@ -75,6 +94,7 @@ in_build = {
   'nvcc': toolchain.get('nvcc', ''),
   'cuda': cuda_version,
   'gpu_library': '',
+  'ptx_library': '',
 }
 installed = in_build + {
   'headers': from_support['includedir'],
@@ -121,16 +141,16 @@ foreach suite, folder : suites
     build_by_default: false,
   )
 
-  programs = []
-  foreach flavor : has_gpu ? ['cpu', 'check', 'gpu'] : ['cpu', 'check']
-    is_shipped = is_main or (suite == 'probes' and flavor == 'gpu')
-    own_flags = (flavor == 'gpu' ? [] : cxx_flags) + (is_main ? get_option('experiment_flags') : [])
-    if is_shipped and not is_main
+  compiled = {}
+  foreach flavor : has_gpu ? ['cpu', 'check', 'gpu', 'unoptimized'] : ['cpu', 'check']
+    by_nvcc = flavor in ['gpu', 'unoptimized']
+    own_flags = (by_nvcc ? [] : cxx_flags) + (is_main ? get_option('experiment_flags') : [])
+    if suite == 'probes' and flavor == 'gpu'
       own_flags += toolchain['library_gencode'].split()[0]  # the oldest PTX, to calibrate any GPU
     endif
     objects = []
     foreach stem : stems[suite]
-      if is_main and flavor == 'gpu' and stem in need_cublas
+      if is_main and by_nvcc and stem in need_cublas
         continue
       endif
       # Meson lets no subproject take its parent's file as an input, so the depfile stands for it.
@@ -142,8 +162,25 @@ foreach suite, folder : suites
         + own_flags,
       )
     endforeach
-    programs += custom_target(
-      input: [revision, objects, archives[flavor == 'gpu' ? 'gpu' : 'cpu']],
+    compiled += {flavor: objects}
+  endforeach
+
+  # Each worker's archive and objects. Those for the GPU serve the ptx backend too.
+  made_of = {'cpu': ['cpu', compiled['cpu']], 'check': ['cpu', compiled['check']]}
+  if has_gpu
+    made_of += {'gpu': ['gpu', compiled['gpu']], 'ptx': ['ptx', compiled['gpu']]}
+    in_pairs = []
+    foreach i : range(compiled['gpu'].length())
+      in_pairs += [compiled['gpu'][i], compiled['unoptimized'][i]]
+    endforeach
+    made_of += {'ptx-check': ['ptx', in_pairs]}
+  endif
+  programs = []
+  foreach flavor, parts : made_of
+    is_shipped = is_main or (suite == 'probes' and flavor == 'gpu')
+    objects = parts[1]
+    program = custom_target(
+      input: [revision, objects, archives[parts[0]]],
       output: f'@suite@-@flavor@',
       depend_files: recipe_files,
       command: [recipe, 'link', flavor, '@OUTPUT@', revision, objects, '--', worker_link_flags]
@@ -152,6 +189,8 @@ foreach suite, folder : suites
       install: is_shipped,
       install_dir: support_folder,
     )
+    # The other suites get these on demand.
+    programs += not flavor.startswith('ptx') or suite in ['worker', 'corpus'] ? program : []
   endforeach
   workers += {suite: programs}
 endforeach

@@ -48,6 +48,7 @@ host_warnings = ['-Wall'] + (get_option('werror') ? ['-Wextra', '-Werror'] : [])
 kernel_warnings = {
   'cpu': host_warnings,
   'check': host_warnings,
+  'unoptimized': [],
   'gpu': get_option('werror') ? ['-Werror', 'all-warnings', '-Xcompiler', '-Wall,-Wextra,-Werror'] : [],
 }
 kernel_compilers = {'cpu': cpp.cmd_array() + host_warnings + header_flags + ['-I' + cpu_header_folder]}
@@ -58,6 +59,7 @@ subdir('simt')
 subdir('cpu')
 if has_gpu
   subdir('cuda')
+  subdir('ptx')
 endif
 subdir('results')
 subdir('cases')
@@ -105,4 +107,7 @@ foreach name, flavor : packages
     ),
   }
 endforeach
+if has_gpu
+  archives += {'ptx': static_library('cuvette-ptx-all', link_whole: engine_libraries + ptx_library, install: true)}
+endif
 static_library('cuvette-run-case', link_whole: [sweep_library, model_library], install: true)

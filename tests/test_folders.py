@@ -18,6 +18,7 @@ ALLOWED = {
     "engine": SHARED | {"experiment", "simt"},
     "cpu": {"base", "device", "simt"},
     "cuda": {"base", "device"},
+    "ptx": {"base", "device", "results", "simt"},
     # In the command.
     "model": {"base", "device", "results"},
     "report": {"base", "device", "results", "model"},

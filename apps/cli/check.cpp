@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cases/numbers.hpp"
 #include "cli/options.hpp"
 #include "report/summary.hpp"
 #include "sweep/compute_sanitizer.hpp"
@@ -32,23 +33,30 @@ subcommand check_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto sanitizer = std::make_shared<std::string>("auto");
   options->run.dispatch.job.mode = results::run_mode::check;
-  return {"check",
-          "Look for wrong results, races and bad accesses, at awkward sizes",
-          {selection_options(*options),
-           execution_options(*options),
-           {{"--sanitizer", "TOOLS",
-             "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
-             "memcheck,racecheck,synccheck if it is installed",
-             into(*sanitizer)}},
-           build_options(*options),
-           output_options(options->output)},
-          "cuvette check --all --backend cpu",
-          [options, sanitizer] {
-            options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
-            return run_sweep(*options, {.tabulate = [](const results::run& all, const auto&) {
-              return report::check_table(all);
-            }});
-          }};
+  return {
+      "check",
+      "Look for wrong results, races and bad accesses, at awkward sizes",
+      {selection_options(*options),
+       execution_options(*options),
+       {{"--sanitizer", "TOOLS",
+         "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
+         "memcheck,racecheck,synccheck if it is installed",
+         into(*sanitizer)},
+        {"-j,--jobs", "N", "Without a GPU, check so many problems at once (default: one a core)",
+         [&workers = options->workers](const std::string& text) {
+           const std::int64_t count = cases::parse_integer(text);
+           if (count < 1 || count > 1024) throw usage_error("it must be from 1 to 1024");
+           workers.jobs = count;
+         }}},
+       build_options(*options),
+       output_options(options->output)},
+      "cuvette check --all --backend ptx",
+      [options, sanitizer] {
+        options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
+        return run_sweep(*options, {.tabulate = [](const results::run& all, const auto&) {
+          return report::check_table(all);
+        }});
+      }};
 }
 
 }  // namespace cuvette::detail::cli

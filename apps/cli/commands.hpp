@@ -41,6 +41,7 @@ subcommand list_command();
 subcommand build_command();
 subcommand run_command();
 subcommand check_command();
+subcommand exec_command();
 subcommand tune_command();
 subcommand compare_command();
 subcommand model_command();

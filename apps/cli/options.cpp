@@ -83,10 +83,10 @@ option_list selection_options(sweep_options& options) {
 }
 
 option backend_option(sweep_options& options, const char* help) {
-  return {"--backend", "auto|gpu|cpu", help, [&](const std::string& name) {
+  return {"--backend", "auto|gpu|ptx|cpu", help, [&](const std::string& name) {
             constexpr std::optional<backend::target> targets[] = {
-                std::nullopt, backend::target::gpu, backend::target::cpu};
-            options.workers.where = targets[choice(name, {"auto", "gpu", "cpu"})];
+                std::nullopt, backend::target::gpu, backend::target::ptx, backend::target::cpu};
+            options.workers.where = targets[choice(name, {"auto", "gpu", "ptx", "cpu"})];
           }};
 }
 

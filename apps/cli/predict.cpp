@@ -1,3 +1,5 @@
+#include <cuvette/error.hpp>
+
 #include "cli/options.hpp"
 #include "report/summary.hpp"
 #include "sweep/predictions.hpp"
@@ -6,7 +8,9 @@ namespace cuvette::detail::cli {
 namespace {
 
 int predict_times(sweep_options options) {
-  options.workers = sweep::for_tracing(options.workers.experiments);
+  if (options.workers.where == backend::target::gpu)
+    throw usage_error("--backend: a prediction needs no GPU");
+  options.workers.output = sweep::worker_output::discarded;
   options.run.dispatch.job.mode = results::run_mode::predict;
   if (!options.run.predict_for)
     options.run.predict_for = model::find_machine("h200", sweep::machine_folders());
@@ -25,7 +29,9 @@ subcommand predict_command() {
       "Predict the time on a GPU, and name what limits it, without that GPU",
       {selection_options(options),
        {machine_option(options, "h200, h100, or a profile from 'cuvette calibrate' (default h200)"),
-        cache_option(options)},
+        cache_option(options),
+        backend_option(options,
+                       "What traces the kernels: auto takes cpu if g++ compiles them, else ptx")},
        build_options(options),
        output_options(options.output)},
       "cuvette predict copy --machine h200 -a n=2^28 -a blocksize=32,256,1024",

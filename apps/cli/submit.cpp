@@ -51,9 +51,9 @@ int submit_sweep(submit_request& request) {
     job.shards = problems;
   }
   // Never "auto": on a node that grants no GPU, that would pass off the emulator's times.
-  const bool on_gpu = request.sweep.workers.where != backend::target::cpu;
-  job.run_arguments.emplace_back(on_gpu ? "--backend=gpu" : "--backend=cpu");
-  if (on_gpu && !sweep::requests_gpu(job.sbatch_arguments)) {
+  const backend::target where = request.sweep.workers.where.value_or(backend::target::gpu);
+  job.run_arguments.push_back(fmt::format("--backend={}", backend::traits_of(where).backend));
+  if (where == backend::target::gpu && !sweep::requests_gpu(job.sbatch_arguments)) {
     log::warning("no GPU is requested; most clusters need something like -- --gres=gpu:1");
   }
   if (job.folder.empty())
@@ -89,7 +89,7 @@ subcommand submit_command() {
              into(job.folder)},
             {"-o,--output,--json", "FILE",
              "The merged results (default: results.json in that folder)", into(job.merged)}},
-           {backend_option(options, "Unless it is cpu, a task that gets no GPU fails")},
+           {backend_option(options, "Unless it is ptx or cpu, a task that gets no GPU fails")},
            forwarded(timing_options(options), job.run_arguments),
            forwarded(build_options(options), job.run_arguments)},
           "cuvette submit copy -a 'n=[1Mi:1000Mi:1Mi]' --shards 8 -o sweep.json -- --gres=gpu:1 -p "

@@ -3,6 +3,7 @@
 #include <cuvette/error.hpp>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/text.hpp"
@@ -72,6 +73,23 @@ sweep::worker_pool start_workers(sweep::pool_options wanted, const sweep_options
   throw;
 }
 
+bool is_on_ptx(const sweep::worker_pool& workers) {
+  return workers.context.backend_name() == "ptx";
+}
+
+/// What keeps the ptx backend from running any case of some experiment; empty if nothing does.
+std::string obstacle_to_an_experiment(const results::run& all) {
+  std::map<std::string, std::string> obstacles;
+  std::set<std::string> have_run;
+  for (const results::case_record& record : all.cases) {
+    if (record.skipped_because == results::skip_cause::needs_gpu)
+      obstacles.emplace(record.id.experiment, record.message);
+    if (record.state != status::skipped) have_run.insert(record.id.experiment);
+  }
+  std::erase_if(obstacles, [&](const auto& each) { return have_run.contains(each.first); });
+  return obstacles.empty() ? "" : obstacles.begin()->second;
+}
+
 void show_launches(const results::run& all, bool aside) {
   const report::table launches = launch_table(all);
   if (!launches.rows.empty()) print('\n' + launches.to_text(print_in_colour(aside)), aside);
@@ -124,7 +142,15 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
       cases::default_size_on(mode == results::run_mode::predict ? backend::target::model
                                                                 : workers.context.where));
   if (!workers.why_no_gpu.empty())
-    log::info("emulating on the CPU, at small sizes: " + workers.why_no_gpu);
+    log::info(fmt::format("emulating {}on the CPU, at small sizes: {}",
+                          is_on_ptx(workers) ? "nvcc's PTX " : "", workers.why_no_gpu));
+  if (workers.context.backend_name() == "cpu" && mode == results::run_mode::check &&
+      !wanted.experiments.files.empty()) {
+    log::info(fmt::format("nvcc has not seen this code, and a GPU may run it differently; {}",
+                          sweep::lack_of_ptx().empty()
+                              ? "--backend ptx checks what nvcc makes of it"
+                              : "with a CUDA toolkit, Cuvette checks what nvcc makes of it"));
+  }
 
   sweep::plan_options how = options.run;
   how.results_path = output.json;
@@ -135,6 +161,19 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   }
   if (steps.choose_machine) how.predict_for = steps.choose_machine(workers.context, chosen);
   const auto [all, early_end] = run_with_progress(workers, std::move(chosen), how);
+
+  if (is_on_ptx(workers) && !wanted.where && !early_end && !options.run.resume &&
+      !options.run.shard) {
+    const std::string obstacle = obstacle_to_an_experiment(all);
+    const auto on_cpu =
+        mode == results::run_mode::check ? backend::target::cpu_checked : backend::target::cpu;
+    if (!obstacle.empty() && sweep::try_build(wanted.experiments, on_cpu)) {
+      log::info(fmt::format("taking the cpu backend instead: {}", obstacle));
+      sweep_options again = options;
+      again.workers.where = backend::target::cpu;
+      return run_sweep(again, steps);
+    }
+  }
 
   // After an early end, the exports of an older, whole run are worth more than these would be.
   const output_paths only_json{.json = output.uses_standard_output() ? "-" : ""};

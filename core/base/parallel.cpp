@@ -8,15 +8,11 @@
 #include <vector>
 
 namespace cuvette::detail::base {
-namespace {
-
 // Slurm and containers confine a process to fewer cores than `hardware_concurrency` reports.
 std::size_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
-
-}  // namespace
 
 void parallel_for(std::size_t count, function_ref<void(std::size_t, std::size_t)> body,
                   std::size_t piece) {

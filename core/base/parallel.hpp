@@ -6,6 +6,8 @@
 
 namespace cuvette::detail::base {
 
+std::size_t usable_cores();
+
 /// Calls `body(begin, end)` on pieces of [0, count), on all cores if there is enough to share.
 /// Each piece begins at a multiple of `piece`, by default one huge page of floats. Rethrows an
 /// exception from `body`.

@@ -6,36 +6,16 @@
 #include <cuvette/stream.hpp>
 
 #include "base/pages.hpp"
-#include "base/stopwatch.hpp"
 #include "cpu/sanitizer_hooks.hpp"
 #include "device/host_memory.hpp"
+#include "device/host_timer.hpp"
 #include "device/identity.hpp"
 #include "device/target.hpp"
-#include "device/timer.hpp"
 #include "simt/tracer/session.hpp"
 
 struct CUstream_st {};  // NOLINT(readability-identifier-naming)
 
 namespace cuvette::detail::backend {
-namespace {
-
-class host_timer final : public timer {
- public:
-  timed_batch time(const std::vector<timed_work>& batch,
-                   const timing_conditions& /*conditions*/) override {
-    const base::stopwatch whole;
-    std::vector<timing> timings;
-    for (const timed_work& work : batch) {
-      if (work.before) work.before();
-      const base::stopwatch watch;
-      if (work.launch) work.launch();
-      timings.push_back({watch.seconds() * 1e9, "host clock"});
-    }
-    return {std::move(timings), whole.seconds()};
-  }
-};
-
-}  // namespace
 
 target current_target() { return cpu::instrumented() ? target::cpu_checked : target::cpu; }
 

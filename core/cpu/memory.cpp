@@ -83,13 +83,15 @@ void backend::release(void* address) noexcept {
   cpu::the_heap().allocations.erase(address);
 }
 
-void backend::label(const void* allocation, const char* name, std::size_t element_size) {
+void backend::label(const void* allocation, const char* name, std::size_t element_size,
+                    bool is_input) {
   const std::scoped_lock locked(cpu::the_heap().lock);
   const auto found = cpu::the_heap().allocations.find(allocation);
   if (found == cpu::the_heap().allocations.end()) return;
-  found->second.where.name = name;
-  found->second.where.element_size = element_size;
+  found->second.where.rename(name, element_size, is_input);
 }
+
+void* backend::host_view(void* allocation) { return allocation; }
 
 void backend::copy(void* to, const void* from, std::size_t bytes, stream_view /*on*/) {
   if (bytes == 0) return;

@@ -69,7 +69,10 @@ std::size_t free_memory() {
   return free;
 }
 
-void label(const void* /*allocation*/, const char* /*name*/, std::size_t /*element_size*/) {}
+void label(const void* /*allocation*/, const char* /*name*/, std::size_t /*element_size*/,
+           bool /*is_input*/) {}
+
+void* host_view(void* /*allocation*/) { return nullptr; }
 
 void copy(void* to, const void* from, std::size_t bytes, stream_view on) {
   if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, on));

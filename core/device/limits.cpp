@@ -21,8 +21,7 @@ void require_within(const char* what, extent size, extent limit) {
   }
 }
 
-void require_shared_fits(std::size_t bytes) {
-  const std::size_t limit = device().max_shared_bytes;
+void require_shared_fits(std::size_t bytes, std::size_t limit) {
   if (bytes > limit) {
     throw launch_error(
         fmt::format("{} bytes of shared memory exceed the device's limit of {} ({}) a block", bytes,
@@ -37,8 +36,7 @@ std::string to_string(extent size) {
   return size.y != 1 ? fmt::format("{}x{}", size.x, size.y) : std::to_string(size.x);
 }
 
-void require_device_accepts(const geometry& shape) {
-  const device_properties& limits = device();
+void require_device_accepts(const geometry& shape, const device_properties& limits) {
   const extent block = shape.block;
   // In floating point, since the sides are not yet known to be small.
   if (static_cast<double>(block.x) * static_cast<double>(block.y) * static_cast<double>(block.z) >
@@ -49,10 +47,11 @@ void require_device_accepts(const geometry& shape) {
   }
   require_within("block", block, limits.max_block);
   require_within("grid", shape.grid, limits.max_grid);
-  require_shared_fits(shape.shared_bytes);
+  require_shared_fits(shape.shared_bytes, limits.max_shared_bytes);
 }
 
-void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel) {
+void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel,
+                            const device_properties& limits) {
   if (shape.block.count() > kernel.max_threads) {
     throw launch_error(fmt::format(
         "a block of {} threads exceeds this kernel's limit of {}, set by its launch bounds{}",
@@ -67,7 +66,7 @@ void require_kernel_accepts(const geometry& shape, const kernel_resources& kerne
                     "__shared__ for more",
                     kernel.static_shared_bytes));
   }
-  require_shared_fits(shape.shared_bytes + kernel.static_shared_bytes);
+  require_shared_fits(shape.shared_bytes + kernel.static_shared_bytes, limits.max_shared_bytes);
 }
 
 }  // namespace cuvette::detail::backend

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cuvette/geometry.hpp>
+#include <cuvette/device.hpp>
 
 #include <string>
 
@@ -18,7 +18,8 @@ struct kernel_resources {
 std::string to_string(extent size);
 
 /// Each throws a `launch_error` that names the limit.
-void require_device_accepts(const geometry& shape);
-void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel);
+void require_device_accepts(const geometry& shape, const device_properties& limits = device());
+void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel,
+                            const device_properties& limits = device());
 
 }  // namespace cuvette::detail::backend

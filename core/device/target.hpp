@@ -11,7 +11,9 @@ enum class target : std::uint8_t {
   gpu_checked,  ///< under compute-sanitizer
   cpu,
   cpu_checked,  ///< with every access reported to the checker or the tracer
-  model         ///< nowhere: its time is a prediction
+  model,        ///< nowhere: its time is a prediction
+  ptx,
+  ptx_checked  ///< with its unoptimized code too
 };
 
 struct target_traits {
@@ -28,7 +30,9 @@ inline constexpr std::array targets{
     target_traits{target::gpu_checked, "gpu", "gpu", false, true, true},
     target_traits{target::cpu, "cpu", "cpu", true, false, false},
     target_traits{target::cpu_checked, "cpu", "check", true, true, false},
-    target_traits{target::model, "predicted", "check", false, false, false}};
+    target_traits{target::model, "predicted", "check", false, false, false},
+    target_traits{target::ptx, "ptx", "ptx", true, false, true},
+    target_traits{target::ptx_checked, "ptx", "ptx-check", true, true, true}};
 
 constexpr const target_traits& traits_of(target where) {
   return targets.at(static_cast<std::size_t>(where));

@@ -36,12 +36,32 @@ void case_list::fail(std::size_t index, const failure& cause) {
   results::case_record& record = cases_[index].record;
   record.state = cause.state;
   record.message = cause.message;
-  if (!cause.found.kind.empty()) record.findings = {cause.found};
+  if (cause.state == status::skipped) record.skipped_because = results::skip_cause::needs_gpu;
+  if (!cause.found.kind.empty()) record.findings.insert(record.findings.begin(), cause.found);
   record.time_ns.reset();
   record.measured.reset();
   record.over_baseline.reset();
-  record.warnings.clear();
+  std::erase_if(record.warnings,
+                [](const auto& each) { return each.kind != results::warning_kind::of_checker; });
+  note(index, cause.others);
   close(index);
+}
+
+void case_list::note(std::size_t index, const std::vector<simt::logged_finding>& all) {
+  results::case_record& record = cases_[index].record;
+  for (const simt::logged_finding& each : all) {
+    const results::finding& found = each.found;
+    if (each.weight == simt::severity::unsupported) continue;
+    const auto place_of = [](const results::finding& one) {
+      return std::tie(one.kind, one.file, one.line);
+    };
+    if (!cases_[index].noted.emplace(place_of(found)).second && !each.fails()) continue;
+    if (each.weight == simt::severity::warning && !found.accepted) {
+      record.warnings.push_back({found.message, results::warning_kind::of_checker});
+    } else {
+      record.findings.push_back(found);
+    }
+  }
 }
 
 void case_list::skip(std::size_t index, results::skip_cause cause) {

@@ -4,7 +4,10 @@
 
 #include <functional>
 
+#include <set>
+#include <tuple>
 #include "cases/catalog.hpp"
+
 #include "cases/job.hpp"
 #include "engine/failure.hpp"
 
@@ -27,6 +30,7 @@ struct running_case {
   geometry shape{};
   std::size_t warnings_before_timing = 0;
   bool open = true;
+  std::set<std::tuple<std::string, std::string, std::int64_t>> noted{};  ///< kinds and places
 };
 
 /// A job's cases, while it runs. A case is open until the listener has its record. Failures are
@@ -50,6 +54,9 @@ class case_list {
 
   /// These end a case without a time.
   void fail(std::size_t index, const failure& cause);
+
+  /// Adds findings and warnings of the checker to a case, each place once.
+  void note(std::size_t index, const std::vector<simt::logged_finding>& all);
   void skip(std::size_t index, results::skip_cause cause);
 
   void close_rest();

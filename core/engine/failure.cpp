@@ -2,6 +2,8 @@
 
 #include <cuvette/error.hpp>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "simt/fault.hpp"
 
@@ -19,9 +21,7 @@ results::finding finding_on_device(int code) {
                                                  : results::finding_kind::crash);
 }
 
-}  // namespace
-
-failure current_failure() {
+failure thrown_failure() {
   try {
     throw;
   } catch (const bad_input_file&) {
@@ -30,6 +30,8 @@ failure current_failure() {
     return {status::launch_error, cause.what()};
   } catch (const simt::fault& cause) {
     return {status::wrong, cause.what(), cause.found()};
+  } catch (const simt::unsupported& cause) {
+    return {status::skipped, cause.what()};
   } catch (const simt::trap& cause) {
     return {status::crashed, cause.what(), cause.found()};
   } catch (const device_error& cause) {
@@ -45,6 +47,23 @@ failure current_failure() {
   } catch (...) {
     return {status::crashed, "an exception that is no std::exception"};
   }
+}
+
+}  // namespace
+
+failure current_failure() {
+  failure cause = thrown_failure();
+  std::vector<simt::logged_finding> all = simt::finding_log::instance().take();
+  if (const auto first = std::ranges::find_if(all, &simt::logged_finding::fails);
+      first != all.end()) {
+    constexpr std::array states{status::ok, status::wrong, status::crashed, status::skipped};
+    cause = {states.at(static_cast<std::size_t>(first->weight)), first->found.message,
+             first->found};
+    all.erase(first);
+  }
+  cause.found.message.clear();  // it gets the case's, which may say more
+  cause.others = std::move(all);
+  return cause;
 }
 
 }  // namespace cuvette::detail::engine

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "results/record.hpp"
+#include "simt/findings.hpp"
 
 namespace cuvette::detail::engine {
 
@@ -18,10 +18,12 @@ class bad_input_file : public usage_error {
 struct failure {
   status state;
   std::string message;
-  results::finding found{};  ///< its kind and place, as far as they are known
+  results::finding found{};                    ///< its kind and place, as far as they are known
+  std::vector<simt::logged_finding> others{};  ///< that the same launches brought
 };
 
 /// What the exception being handled means for a case. A `bad_input_file` is thrown on.
+/// What an executor has found comes first, since the exception may be a mere consequence.
 failure current_failure();
 
 }  // namespace cuvette::detail::engine

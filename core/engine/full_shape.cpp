@@ -6,12 +6,22 @@
 #include "base/rehearsal.hpp"
 #include "base/text.hpp"
 #include "device/limits.hpp"
+#include "device/target.hpp"
 #include "engine/check_sizes.hpp"
 #include "engine/tracing.hpp"
 #include "engine/verify/problem_data.hpp"
 
 namespace cuvette::detail::engine {
 namespace {
+
+constexpr double patience_seconds = 5;
+
+std::string sizes_text(const description& experiment, const results::axis_values& params) {
+  std::vector<std::string> sizes;
+  for (const auto& [name, value] : experiment.info.sizes_in(params))
+    sizes.push_back(name + '=' + results::to_string(value));
+  return base::join(sizes, " ");
+}
 
 /// Why a case cannot be launched, or nothing. Only a host function has to run to show its shapes.
 std::string refusal(const problem& live, const void* args, running_case each,
@@ -39,7 +49,37 @@ std::string refusal_in_emulation(const description& experiment, const results::a
     return refusal(live, data.device_args(), each,
                    [&](const running_case& planned) { trace_case(session, live, data, planned); });
   };
-  constexpr double patience_seconds = 5;
+  return base::rehearse(trial, patience_seconds).value_or("");
+}
+
+/// A warning of a 32-bit index that outgrows its bits at this size, or at one that any GPU holds.
+std::string index_warning(const description& experiment, const results::axis_values& full,
+                          std::uint64_t seed, running_case each) {
+  const auto trial = [&]() -> std::string {
+    simt::trace_session session(0);
+    session.watches_indices = true;
+    const problem live(experiment, full, nullptr);
+    lazy_data data(live, seed);
+    live.hooks().setup(live.self(), data.device_args());
+    if (live.plan(each, data.device_args(), 0).has_value()) return "";
+    trace_case(session, live, data, each);
+    const auto& [size, share, place] = session.index;
+    double volume = 1;
+    for (const auto& axis : experiment.info.sizes_in(full))
+      volume *= static_cast<double>(std::get<std::int64_t>(axis.second));
+    // An index that counts no further than the size itself is as good as the type of that.
+    constexpr double small_gpu_bytes = 8.0 * (1 << 30);
+    if (share < 1 && (size < 1.5 * volume || data.least_bytes_moved() > share * small_gpu_bytes))
+      return "";
+    simt::finding_log& log = simt::finding_log::instance();
+    log.take();
+    log.add(simt::finding_kind::index_overflow, place, "");
+    if (log.take().at(0).found.accepted) return "";
+    return fmt::format(
+        "index overflow: the 32-bit index at {} {} {:.0f} at the GPU's size, {}{}", place.text(),
+        share < 1 ? "reaches" : "would have to reach", size, sizes_text(experiment, full),
+        share < 1 ? fmt::format(", and overflows at {:.3g} times that", 1 / share) : "");
+  };
   return base::rehearse(trial, patience_seconds).value_or("");
 }
 
@@ -81,11 +121,8 @@ void check_full_shape(const description& experiment, const results::axis_values&
 
   const auto report = [&](std::size_t index, const std::string& cause) {
     if (cause.empty()) return;
-    std::vector<std::string> sizes;
-    for (const auto& [name, value] : experiment.info.sizes_in(full))
-      sizes.push_back(name + '=' + results::to_string(value));
-    cases.fail(index, {status::launch_error,
-                       fmt::format("at the GPU's size, {}: {}", base::join(sizes, " "), cause)});
+    cases.fail(index, {status::launch_error, fmt::format("at the GPU's size, {}: {}",
+                                                         sizes_text(experiment, full), cause)});
   };
   cases.begin(cases::job_step::setup, chosen);
   if (!device().emulated) {
@@ -95,6 +132,9 @@ void check_full_shape(const description& experiment, const results::axis_values&
   for (const std::size_t index : chosen) {
     cases.begin(cases::job_step::launch, {index});
     report(index, refusal_in_emulation(experiment, full, seed, cases[index]));
+    if (!cases[index].open || backend::current_target() != backend::target::ptx_checked) continue;
+    if (std::string doubt = index_warning(experiment, full, seed, cases[index]); !doubt.empty())
+      cases[index].record.warnings.push_back({std::move(doubt)});
   }
 }
 

@@ -30,17 +30,20 @@ void launcher::attempt(std::size_t index, cases::job_step step, function_ref<voi
   cases.begin(step, {index});
   try {
     action();
+    simt::finding_log::instance().raise();
+    cases.note(index, simt::finding_log::instance().take());
   } catch (const device_error&) {
     throw;
   } catch (...) {
-    const failure cause = current_failure();
+    failure cause = current_failure();
     synchronize();
     data.inspect_inputs_and_guards();  // the next case must not inherit any damage
     // With nothing to compute, an empty grid is the right one, although no GPU takes it.
     if (cause.state == status::launch_error && data.has_only_empty_results()) {
       cases.skip(index, results::skip_cause::launches_nothing);
     } else {
-      cases.fail(index, {cause.state, cause.message + note, cause.found});
+      cause.message += note;
+      cases.fail(index, cause);
     }
   }
 }

@@ -11,7 +11,8 @@ lazy_data::lazy_data(const problem& source, std::uint64_t seed) : source_(source
     const buffer_info info(spec);
     buffers_.push_back({info, allocation(backend::allocate(info.bytes()))});
     backend::label(buffers_.back().memory.get(), info.name.c_str(), info.element_size);
-    if (info.initial_tensor) read_tensor(*info.initial_tensor, buffers_.back().memory.get());
+    if (info.initial_tensor)
+      read_tensor(*info.initial_tensor, backend::host_view(buffers_.back().memory.get()));
     return buffers_.back().memory.get();
   });
   // Hooks such as `setup` read without notice, and what they read tends to be small.
@@ -49,7 +50,8 @@ void lazy_data::touch(std::uintptr_t address, std::size_t size) {
       source_.arguments([&](std::size_t index, const buffer_spec& spec) {
         void* memory = buffers_.at(index).memory.get();
         if (&buffers_[index] == &each) {
-          fill(spec, {seed_}, memory, i * chunk, std::min((i + 1) * chunk, spec.count));
+          fill(spec, {seed_}, backend::host_view(memory), i * chunk,
+               std::min((i + 1) * chunk, spec.count));
         }
         return memory;
       });

@@ -157,8 +157,8 @@ int serve(const registry_entry* entries, std::size_t count, build_stamp stamp) {
   } catch (const bad_input_file& cause) {
     fail({.cause = cause.what(), .is_usage_error = true});
   } catch (...) {
-    const auto [state, cause, found] = current_failure();
-    fail({state, cause, found});
+    const failure cause = current_failure();
+    fail({cause.state, cause.message, cause.found});
   }
   return 1;
 }

@@ -197,6 +197,11 @@ void decode(const json& from, results::warning& value) {
 }
 
 template <>
+json encode(const results::finding& value) {
+  return encode_fields(value);
+}
+
+template <>
 json encode(const backend::target& value) {
   return backend::traits_of(value).backend;
 }

@@ -26,6 +26,9 @@ template <>
 void decode(const json& from, results::case_record& value);
 
 template <>
+json encode(const results::finding& value);
+
+template <>
 json encode(const backend::device_record& value);
 template <>
 void decode(const json& from, backend::device_record& value);

@@ -80,7 +80,7 @@ class supervisor {
   }
 
   void finish(results::case_record record) {
-    if (failed(record.state)) {
+    if (failed(record.state) || !record.findings.empty()) {
       const auto experiment =
           std::ranges::find(catalog_, record.id.experiment, &cases::experiment_info::name);
       record.findings = locator_.findings_of(
@@ -109,6 +109,7 @@ class supervisor {
         record.id = work[i];
         record.state = state;
         record.message = fmt::format("in {}: {}", to_string(latest_.step), cause);
+        if (state == status::skipped) record.skipped_because = results::skip_cause::needs_gpu;
         if (!found.kind.empty()) record.findings = {found};
         finish(std::move(record));
         continue;

@@ -25,6 +25,7 @@ sweep_library = static_library(
   'calibration.cpp',
   'compute_sanitizer.cpp',
   'dispatcher.cpp',
+  'exec.cpp',
   'gate.cpp',
   'interruption.cpp',
   'predictions.cpp',

@@ -34,12 +34,6 @@ std::optional<model::machine> machine_for(const results::run_context& context) {
   return std::nullopt;
 }
 
-pool_options for_tracing(sources experiments) {
-  return {.experiments = std::move(experiments),
-          .where = backend::target::cpu,
-          .output = worker_output::discarded};
-}
-
 void predict_cases(worker_pool& tracers, const cases::plan& chosen, const model::machine& profile,
                    const dispatch_options& options, const dispatch_listener& listener) {
   const auto take = [&](results::case_record record) {
@@ -90,7 +84,8 @@ std::string add_predictions(results::run& all, const worker_pool& timers, cases:
   };
   sources experiments = timers.origin.experiments;
   experiments.shown = build_output::none;
-  worker_pool tracers(for_tracing(experiments), results::run_mode::predict);
+  worker_pool tracers({.experiments = experiments, .output = worker_output::discarded},
+                      results::run_mode::predict);
   trace(tracers, chosen, profile, options, {take});
   tracers.close();
   return "";

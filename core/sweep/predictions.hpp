@@ -12,9 +12,6 @@ std::vector<std::string> machine_folders();
 /// The profile of a run's GPU model, if there is one; the H200's for emulation.
 std::optional<model::machine> machine_for(const results::run_context& context);
 
-/// For workers that trace these experiments, whose own printing is discarded.
-pool_options for_tracing(sources experiments);
-
 /// Traces the cases of a plan, and hands over each with its predicted time.
 void predict_cases(worker_pool& tracers, const cases::plan& chosen, const model::machine& profile,
                    const dispatch_options& options, const dispatch_listener& listener);

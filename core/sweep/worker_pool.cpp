@@ -7,6 +7,7 @@
 #include <ctime>
 #include <filesystem>
 
+#include "base/parallel.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "cases/numbers.hpp"
@@ -98,7 +99,48 @@ std::string try_gpus(worker_pool& pool, built_worker& worker) {
   return reason;
 }
 
+built_worker build_emulation(const pool_options& options, results::run_mode mode) {
+  using enum backend::target;
+  const bool checks = mode == results::run_mode::check;
+  const bool traces = mode == results::run_mode::predict;
+  const backend::target on_cpu = checks || traces ? cpu_checked : cpu;
+  const std::string obstacle = lack_of_ptx();
+  if (options.where == ptx && !obstacle.empty())
+    throw usage_error("the ptx backend cannot be used: " + obstacle);
+  if (options.where == cpu ||
+      (!options.where &&
+       (!obstacle.empty() || (!traces && base::environment("CUVETTE_EMULATION") == "cpu"))))
+    return build_for(options.experiments, on_cpu);
+  if (traces && !options.where) {
+    // g++ is quicker, but only nvcc reads all of CUDA.
+    if (const auto quick = try_build(options.experiments, on_cpu)) return *quick;
+  }
+  try {
+    return build_for(options.experiments, checks ? ptx_checked : ptx);
+  } catch (const no_toolkit_error&) {
+    if (options.where) throw;
+    return build_for(options.experiments, on_cpu);
+  }
+}
+
 }  // namespace
+
+std::optional<built_worker> try_build(sources experiments, backend::target where) try {
+  if (experiments.shown == build_output::all) experiments.shown = build_output::on_success;
+  experiments.keep_going = false;
+  return build_for(experiments, where);
+} catch (const build_error&) {
+  return std::nullopt;
+}
+
+std::string lack_of_ptx() {
+  if (!has_gpu_support()) return "Cuvette was built without a CUDA toolkit";
+#if defined(__x86_64__)
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+    return "this processor lacks AVX2";
+#endif
+  return "";
+}
 
 std::vector<std::string> device_masks(const std::string& devices, const char* visible) {
   constexpr int most_devices = 64;
@@ -125,20 +167,24 @@ std::vector<std::string> device_masks(const std::string& devices, const char* vi
 
 worker_pool::worker_pool(pool_options options, results::run_mode mode)
     : origin(std::move(options)) {
-  const bool on_cpu = origin.where == backend::target::cpu;
-  if (on_cpu && !origin.devices.empty()) {
-    throw usage_error("--devices chooses GPUs, so it cannot go with --backend cpu");
+  const bool may_use_gpu = origin.where.value_or(backend::target::gpu) == backend::target::gpu &&
+                           mode != results::run_mode::predict;
+  if (!may_use_gpu && !origin.devices.empty()) {
+    throw usage_error(fmt::format("--devices chooses GPUs, so it cannot go with --backend {}",
+                                  backend::traits_of(origin.where.value()).backend));
   }
   built_worker worker;
-  if (!on_cpu) why_no_gpu = try_gpus(*this, worker);
-  if (!on_cpu && slots.empty() && (origin.where || !origin.devices.empty())) {
+  if (may_use_gpu) why_no_gpu = try_gpus(*this, worker);
+  if (may_use_gpu && slots.empty() && (origin.where || !origin.devices.empty())) {
     throw usage_error("no GPU can be used: " + why_no_gpu);
   }
   if (slots.empty()) {
-    const bool watched = mode == results::run_mode::check || mode == results::run_mode::predict;
-    const auto where = watched ? backend::target::cpu_checked : backend::target::cpu;
-    worker = build_for(origin.experiments, where);
-    context = slots.emplace_back(command_for(worker, origin.output)).start();
+    worker = build_emulation(origin, mode);
+    const worker_command command = command_for(worker, origin.output);
+    context = slots.emplace_back(command).start();
+    // The others start when there is work for them. Times need the host to themselves.
+    const std::size_t jobs = origin.jobs != 0 ? origin.jobs : base::usable_cores();
+    while (mode == results::run_mode::check && slots.size() < jobs) slots.emplace_back(command);
   }
   failures = worker.failures;
   // A further worker must have the same experiments.
@@ -178,6 +224,8 @@ listed_catalog read_catalog(const pool_options& options) {
   };
   if (options.where == backend::target::gpu && !has_gpu_support())
     throw usage_error(obvious_lack_of_gpu());
+  if (options.where == backend::target::ptx && !lack_of_ptx().empty())
+    throw usage_error(lack_of_ptx());
   if (options.where || experiments.files.empty() || !has_gpu_support()) {
     return ask(options.where.value_or(backend::target::cpu), build_output::all);
   }

@@ -7,9 +7,10 @@ namespace cuvette::detail::sweep {
 
 struct pool_options {
   sources experiments{};
-  std::optional<backend::target> where{};  ///< without one, the GPU if there is one, else the CPU
+  std::optional<backend::target> where{};  ///< without one, the first there is of gpu, ptx and cpu
   std::string devices{};  ///< "0,2" or "all", among those that CUDA_VISIBLE_DEVICES leaves
   worker_output output = worker_output::inherited;
+  std::size_t jobs = 0;  ///< workers that check side by side without a GPU; 0 for one a core
 };
 
 /// A target that has been chosen, with a worker ready on each of its devices.
@@ -25,12 +26,18 @@ struct worker_pool {
   std::vector<worker_slot> slots;
   std::vector<cases::experiment_info> catalog;
   results::run_context context;
-  std::string why_no_gpu;  ///< if it fell back to the CPU
+  std::string why_no_gpu;  ///< if it fell back to an emulation
 };
 
 /// Why this machine has no GPU to use; empty if it has one. A GPU or a worker that fails is no such
 /// reason, and is thrown.
 std::string lack_of_gpu();
+
+/// Why the ptx backend cannot be used here; empty if it can.
+std::string lack_of_ptx();
+
+/// Builds a worker if all the files compile for it, and otherwise says nothing.
+std::optional<built_worker> try_build(sources experiments, backend::target where);
 
 struct listed_catalog {
   std::vector<cases::experiment_info> experiments;

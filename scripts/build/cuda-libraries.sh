@@ -9,6 +9,30 @@ declare -A cuda_libraries=(
   [nccl]='nccl[A-Z]' [nvJitLink]='(__)?nvJitLink' [nvidia-ml]='nvml[A-Z]' [nvrtc]='nvrtc[A-Z]'
 )
 
+# The runtime is always there.
+names_cuda_library() { [[ $1 == -l?* && ${cuda_libraries[${1#-l}]:-} || $1 == -lcudart?(_static) ]]; }
+
+without_cuda_libraries() {
+  local flag
+  for flag in "$@"; do names_cuda_library "$flag" || echo "$flag"; done
+}
+
+# For the ptx backend. Of the undefined symbols on standard input, it takes NVIDIA's that Cuvette's
+# runtime lacks, and prints C++ in which each says so when it is called: stand_ins RUNTIME
+stand_ins() {
+  local lacking library name pattern table=()
+  [[ $1 != *.so ]] || table=(-D)
+  lacking=$(comm -23 <(sed 's/@.*//' | sort -u) \
+    <(nm "${table[@]}" -Pg --defined-only "$1" 2>/dev/null | sed -n '/^_*cu/s/[@ ].*//p' | sort -u))
+  for library in cudart "${!cuda_libraries[@]}"; do
+    pattern=${cuda_libraries[$library]:-(__)?cuda[A-Z]}
+    for name in $(grep -E "^$pattern" <<<"$lacking" || true); do
+      echo "extern \"C\" void cuvette_lacks_function(const char*, const char*);"
+      echo "extern \"C\" [[gnu::weak]] void $name() { cuvette_lacks_function(\"$name\", \"lib$library\"); }"
+    done
+  done
+}
+
 # Makes FOLDER/libcuda.so.1, to link with, and to start the program with where there is no driver:
 # stand_in_for_driver FOLDER COMPILER TOOLKIT_LIBRARIES FUNCTION...
 stand_in_for_driver() {
@@ -29,8 +53,7 @@ with_cuda_libraries() {
   local -A named
   shift 4
   for flag in "$@"; do
-    # The runtime is always there.
-    if [[ $flag == -l?* && ${cuda_libraries[${flag#-l}]:-} || $flag == -lcudart?(_static) ]]; then
+    if names_cuda_library "$flag"; then
       named[${flag#-l}]=yes
     else
       echo "$flag"

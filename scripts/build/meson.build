@@ -73,6 +73,7 @@ support_scripts = files(
   'gpu-architectures',
   'kernel-resources.awk',
   'parse-experiment',
+  'prepare-program',
   'worker-recipe',
 )
 revision_script = files('note-revision')

@@ -1,6 +1,7 @@
 """Runs clang-tidy on all cores: tidy.py BUILD_FOLDER FILE...
 
-A .cu file is read as the CPU backend compiles it, so code for the GPU alone goes unseen.
+A .cu file is read as the CPU backend compiles it, so code for the GPU alone goes unseen. Those
+of tests/programs are read as the host's side of CUDA, if there is a toolkit.
 """
 
 import json
@@ -22,6 +23,7 @@ def compile_commands(build: Path) -> dict[Path, dict[str, str]]:
         members = re.findall(r"#include<(.*)>", unit.read_text()) if is_batch else [str(unit)]
         for member in members:
             command = entry["command"].rsplit(" -c ", 1)[0] + " -c " + shlex.quote(member)
+            command = re.sub(r" -f(peel-loops|vect-cost-model=\w+)", "", command)  # g++'s own
             known[Path(member).resolve()] = entry | {"file": member, "command": command}
     return known
 
@@ -31,13 +33,13 @@ def write_database(build: Path, files: list[Path]) -> Path:
     known = compile_commands(build)
     folders = [*sorted(Path("core").glob("*/include")), Path("core"), Path("tests")]
     words = ["g++", "-x", "c++", "-std=c++20", *(f"-I{folder.resolve()}" for folder in folders)]
-    entries = [
-        known.get(
-            file, {"directory": str(build), "file": str(file), "arguments": [*words, str(file)]}
-        )
-        for file in files
-        if file in known or not needs_toolkit(file)
-    ]
+    as_cuda = cuda_words(build, [word for word in words if not word.endswith("cpu/include")])
+    entries = []
+    for file in files:
+        chosen = as_cuda if file.parent.name == "programs" else words
+        made_up = {"directory": str(build), "file": str(file), "arguments": [*chosen, str(file)]}
+        if file in known or (chosen and not needs_toolkit(file)):
+            entries.append(known.get(file, made_up))
     database = build / "tidy/compile_commands.json"
     database.parent.mkdir(exist_ok=True)
     database.write_text(json.dumps(entries), encoding="utf-8")
@@ -45,7 +47,17 @@ def write_database(build: Path, files: list[Path]) -> Path:
 
 
 def needs_toolkit(file: Path) -> bool:
-    return file.parent.name == "cuda" and file.suffix == ".cpp"
+    return file.suffix == ".cpp" and bool({"cuda", "ptx"} & set(file.parts[-3:-1]))
+
+
+def cuda_words(build: Path, words: list[str]) -> list[str]:
+    """None without a toolkit."""
+    found = re.search(r"built_nvcc='(.+)'", (build / "apps/locations.sh").read_text())
+    if not found:
+        return []
+    toolkit = Path(found[1]).resolve().parents[1]
+    language = ["-x", "cuda", "--cuda-host-only", "-nocudalib", f"--cuda-path={toolkit}"]
+    return ["clang++", *language, "-isystem", f"{toolkit}/include/cccl", *words[3:]]
 
 
 def main(build: Path, files: list[Path]) -> int:

@@ -1,9 +1,10 @@
-"""The CPU sanitizer finds each fault of tests/corpus, and flags no corrected twin."""
+"""On either executor, the checker finds each fault of tests/corpus, and flags no corrected twin."""
 
 import re
+import unittest
 from pathlib import Path
 
-from command import ROOT, Test, results
+from command import ROOT, Test, has_toolkit, results
 
 CAUSES = {
     "divergent barrier": """barrier_in_branch barrier_in_each_branch barrier_in_uneven_loop
@@ -30,14 +31,14 @@ def kind_of(cause):
     return "out-of-bounds access" if cause.startswith("out-of-bounds") else cause
 
 
-def check(pattern, *axes):
-    return results("check", pattern, *axes, "--backend", "cpu", suite="corpus")
-
-
 class Corpus(Test):
     @classmethod
+    def check(cls, pattern, *axes):
+        return results("check", pattern, *axes, "--backend", cls.backend, suite="corpus")
+
+    @classmethod
     def setUpClass(cls):
-        cls.faulty = check("*/*<faulty>", "-a", "n=1001").by_variant()
+        cls.faulty = cls.check("*/*<faulty>", "-a", "n=1001").by_variant()
 
     def test_each_fault_is_caught_with_its_cause(self):
         expected = {f"{n}<faulty>": cause for cause, names in CAUSES.items() for n in names.split()}
@@ -45,8 +46,8 @@ class Corpus(Test):
         for variant, cause in expected.items():
             with self.subTest(variant):
                 self.has_failed(self.faulty[variant], "wrong", f"^{cause}")
-                (finding,) = self.faulty[variant]["findings"]
-                self.assertEqual(finding["kind"], kind_of(cause))
+                kinds = {finding["kind"] for finding in self.faulty[variant]["findings"]}
+                self.assertEqual(kinds, {kind_of(cause)})
 
     def test_a_finding_names_a_thread_and_a_line_of_its_own_kernel(self):
         for variant, case in self.faulty.items():
@@ -63,7 +64,7 @@ class Corpus(Test):
     def test_a_finding_has_a_place_that_its_message_names(self):
         for variant, case in self.faulty.items():
             with self.subTest(variant):
-                (finding,) = case["findings"]
+                finding = case["findings"][0]
                 self.assertEqual(Path(finding["file"]).resolve().parent, ROOT / "tests/corpus")
                 place = re.escape(f"{finding['file']}:{finding['line']}")
                 self.assertRegex(case["message"], rf" at {place}\b")
@@ -75,10 +76,15 @@ class Corpus(Test):
         self.assertIn("in[-1]", self.faulty["read_before_start<faulty>"]["message"])
 
     def test_findings_are_deterministic(self):
-        self.assertEqual(check("*/*<faulty>", "-a", "n=1001").by_variant(), self.faulty)
+        self.assertEqual(self.check("*/*<faulty>", "-a", "n=1001").by_variant(), self.faulty)
 
     def test_no_twin_is_flagged_at_any_awkward_size(self):
-        run = self.succeeds(check("*/*<fixed>"))
+        run = self.succeeds(self.check("*/*<fixed>"))
         self.assertEqual(len(run.by_variant()), len(self.faulty))
         self.assertEqual({case["status"] for case in run.cases}, {"ok"})
-        self.assertFalse(any(case["findings"] for case in run.cases))
+        self.assertFalse(any(case["findings"] or case["warnings"] for case in run.cases))
+
+
+@unittest.skipUnless(has_toolkit(), "no CUDA toolkit")
+class CorpusOnPtx(Corpus):
+    backend = "ptx"

@@ -108,9 +108,9 @@ class Toolchain(Test):
         )
 
     def test_hopper_gets_its_own_instructions_and_no_plain_pass(self):
-        self.assertEqual(self.codes("auto", gpu="9.0"), ["sm_90a"])
+        self.assertEqual(self.codes("auto", gpu="9.0"), ["sm_90a", "compute_90a"])
         self.assertEqual(self.codes("90"), ["sm_90", "compute_90"])
-        self.assertEqual(self.codes("auto"), ["sm_80", "sm_90a", "compute_80"])
+        self.assertEqual(self.codes("auto"), ["sm_80", "sm_90a", "compute_80", "compute_90a"])
 
     def test_architectures_that_nvcc_does_not_know(self):
         self.assertEqual(self.codes("auto", gpu="12.0"), ["compute_90"])

@@ -6,13 +6,16 @@
 
 #include "sweep/run_plan.hpp"
 
-void check_experiment(const std::string& stem, bool on_gpu, bool must_verify) {
+void check_experiment(const std::string& stem, bool on_gpu, bool must_verify, bool nvcc_has_it) {
   using namespace cuvette::detail;
+  const bool by_nvcc = nvcc_has_it && sweep::lack_of_ptx().empty();
   if (const std::string reason = on_gpu ? sweep::lack_of_gpu() : ""; !reason.empty()) {
     MESSAGE("skipped: ", reason);
     return;
   }
-  const backend::target where = on_gpu ? backend::target::gpu : backend::target::cpu;
+  const backend::target where = on_gpu    ? backend::target::gpu
+                                : by_nvcc ? backend::target::ptx
+                                          : backend::target::cpu;
   sweep::worker_pool workers({.where = where, .output = sweep::worker_output::to_stderr},
                              results::run_mode::check);
   const auto experiment = std::ranges::find(workers.catalog, stem, &cases::experiment_info::stem);

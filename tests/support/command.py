@@ -21,6 +21,9 @@ RECORDED_RUN = ROOT / "docs/recorded-run.json"
 
 Case = dict[str, Any]
 
+# g++ compiles a file in a fraction of nvcc's time. The tests of the ptx backend ask for that.
+os.environ.setdefault("CUVETTE_EMULATION", "cpu")
+
 
 @dataclass
 class Run:

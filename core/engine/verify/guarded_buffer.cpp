@@ -24,7 +24,8 @@ guarded_buffer::guarded_buffer(const buffer_info& buffer)
     // A checker sees stray reads as well, but only if they fall outside the allocation.
     : zone_(backend::traits_of(backend::current_target()).checks_accesses ? 0 : zone_bytes),
       memory_(backend::allocate(buffer.bytes() + 2 * zone_.size())) {
-  backend::label(memory_.get(), buffer.name.c_str(), buffer.element_size);
+  backend::label(memory_.get(), buffer.name.c_str(), buffer.element_size,
+                 buffer.role == buffer_role::input);
   backend::repeat_pattern(zone_.data(), guard_pattern(buffer), zone_.size());
   backend::upload(memory_.get(), zone_.data(), zone_.size());
   backend::upload(data() + buffer.bytes(), zone_.data(), zone_.size());

@@ -64,7 +64,8 @@ problem_data::problem_data(const problem& source, std::uint64_t seed, stream_vie
       if (!each.info.initial_tensor) {
         fill(spec, draw_, each.initial, 0, spec.count);
       } else {
-        if (device().emulated && !each.info.is_result()) each.initial = memory;
+        if (device().emulated && !each.info.is_result())
+          each.initial = static_cast<std::byte*>(backend::host_view(memory));
         read_tensor(*each.info.initial_tensor, each.initial);
       }
       send(each);

@@ -50,6 +50,8 @@ std::optional<failure> problem_data::run_reference_variant(const host_arrays& ar
     source_.prepare(variant, device_args());
     synchronize();
     source_.launch(variant, device_args(), on_);
+    synchronize();
+    simt::finding_log::instance().take();  // its own case gets its warnings
   } catch (const device_error&) {
     throw;
   } catch (...) {

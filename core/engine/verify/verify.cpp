@@ -36,8 +36,11 @@ void verify_case(const launcher& run, std::size_t index, std::string note) {
   const auto verify = [&] {
     try {
       const std::string flaw = launch_and_inspect(run, index);
-      if (!flaw.empty())
-        run.cases.fail(index, {status::wrong, flaw + note + dump(run, index, true)});
+      if (flaw.empty()) return;
+      run.cases.fail(index, {status::wrong,
+                             flaw + note + dump(run, index, true),
+                             {},
+                             simt::finding_log::instance().take()});
     } catch (const device_error&) {
       dump(run, index, false);
       throw;
@@ -58,6 +61,7 @@ bool passes_trial(const launcher& run, std::size_t index) {
   } catch (const device_error&) {
     throw;
   } catch (...) {
+    simt::finding_log::instance().take();
     synchronize();
     run.data.inspect_inputs_and_guards();
   }
@@ -144,7 +148,8 @@ void verify(const launcher& run) {
       run.data.reset_scratch();
       verify_case(run, index, "");
     } else {
-      run.cases.fail(index, {flaw->state, flaw->message + dump(run, index, false), flaw->found});
+      run.cases.fail(
+          index, {flaw->state, flaw->message + dump(run, index, false), flaw->found, flaw->others});
     }
   }
 }

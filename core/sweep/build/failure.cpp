@@ -26,7 +26,7 @@ std::optional<results::finding> read_error(const std::string& line) {
 }
 
 std::string summary_of(const std::vector<build_failure>& failures, backend::target where) {
-  const char* processor = where == backend::target::gpu ? "GPU" : "CPU";
+  const char* processor = backend::traits_of(where).runs_gpu_only ? "GPU" : "CPU";
   if (failures.size() == 1) {
     return fmt::format("the experiment did not compile for the {}: {}", processor,
                        failures.front().text());

@@ -32,7 +32,8 @@ struct failure_list {
     build_failure& failure = failures.emplace_back(source, output);
     if (theirs && !theirs->path.empty()) {
       results::finding& cause = failure.cause;
-      cause.message = "nvcc compiles this but g++ does not, so it needs a GPU: " + cause.message;
+      cause.message = "nvcc compiles this but g++ does not, so it needs --backend ptx or a GPU: " +
+                      cause.message;
       show(fmt::format("{}:{}: error: {}\n{}", cause.file, cause.line, cause.message,
                        from.verbose ? output : ""));
       return;
@@ -55,8 +56,9 @@ struct failure_list {
 builder builder_for(const sources& from, backend::target where) try {
   return {from, where};
 } catch (const no_toolkit_error& cause) {
-  throw no_toolkit_error(
-      fmt::format("cannot build for the GPU: {}; --backend cpu does without", cause.what()));
+  throw no_toolkit_error(fmt::format("cannot build for the {}: {}; --backend cpu does without",
+                                     where == backend::target::gpu ? "GPU" : "ptx backend",
+                                     cause.what()));
 }
 
 }  // namespace
@@ -71,7 +73,7 @@ built_worker cached_worker(const sources& from, backend::target where) {
   };
   std::erase_if(files, [&](const compiled_file& file) {
     if (!file.object.path.empty()) return false;
-    if (where != backend::target::gpu && from.shown == build_output::all) {
+    if (!backend::traits_of(where).runs_gpu_only && from.shown == build_output::all) {
       failed.add_after_asking_nvcc(file.source, file.object.output);
     } else {
       failed.add(file.source, file.object.output);

@@ -17,7 +17,8 @@ struct texture_description;
 }  // namespace detail
 }  // namespace cuvette
 
-// All that a backend implements. A program links exactly one: `core/cuda` or `core/cpu`.
+// All that a backend implements. A program links exactly one: `core/cuda`, `core/ptx` or
+// `core/cpu`.
 namespace cuvette::detail::backend {
 
 enum class target : std::uint8_t;
@@ -41,7 +42,11 @@ void release(void* address) noexcept;
 std::size_t free_memory();
 
 /// Names an allocation for the checker's messages.
-void label(const void* allocation, const char* name, std::size_t element_size);
+void label(const void* allocation, const char* name, std::size_t element_size,
+           bool is_input = false);
+
+/// Where the host can reach the bytes of an emulated device; null on a GPU.
+void* host_view(void* allocation);
 
 /// In any direction. Host memory may be read or reused only after the stream is synchronized.
 void copy(void* to, const void* from, std::size_t bytes, stream_view on);
