@@ -61,6 +61,23 @@ foreach flavor, backend : backends
   test('kernels-' + flavor, program, protocol: 'tap', suite: 'core', timeout: 300)
 endforeach
 
+if has_gpu
+  fatbin = custom_target(
+    input: 'programs/runtime_kernels.cu',
+    output: 'kernels.fatbin',
+    command: [nvcc, '-std=c++20', '-arch=sm_90', '-lineinfo', '--no-compress', '-fatbin', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+  ptx_tests = executable(
+    'ptx-tests',
+    'ptx/damaged_input.cpp',
+    cpp_args: '-DCUVETTE_FATBIN="@0@"'.format(fatbin.full_path()),
+    link_with: [executor_library, reader_library, simt_library, base_library],
+    dependencies: doctest_with_main,
+    kwargs: test_options,
+  )
+  test('ptx', ptx_tests, depends: fatbin, protocol: 'tap', suite: 'core', timeout: 300)
+endif
+
 foreach name, program : examples
   test(name, program, suite: 'examples')
 endforeach
@@ -81,7 +98,7 @@ foreach stem : listing.stdout().split()
     python,
     args: [tap, files(f'cli/test_@name@.py')],
     env: command_environment,
-    depends: [cuvette, all_workers],
+    depends: [cuvette, all_workers, preloaded_runtime],
     protocol: 'tap',
     suite: 'cli',
     timeout: 900,

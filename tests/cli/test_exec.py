@@ -1,0 +1,144 @@
+"""`cuvette exec` runs a program unchanged, under the checker."""
+
+import functools
+import re
+import shutil
+import unittest
+
+from command import BUILD, ROOT, Test, cuvette, execute, has_gpu, has_toolkit, read_json
+
+PROGRAMS = ROOT / "tests/programs"
+FAULTS = PROGRAMS / "faults.cu"
+CACHE = {"CUVETTE_CACHE": str(BUILD / "tests/cache")}
+
+
+@functools.cache
+def nvcc():
+    return re.search(r"built_nvcc='(.*)'", (BUILD / "apps/locations.sh").read_text())[1]
+
+
+def line_with(text):
+    lines = FAULTS.read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+@unittest.skipUnless(has_toolkit(), "no CUDA toolkit")
+class Exec(Test):
+    def check(self, *arguments, passed=()):
+        path = self.folder / "findings.json"
+        run = cuvette("exec", *arguments, "--json", path, "--", *passed, env=CACHE)
+        run.context = read_json(path) if path.exists() else {}
+        return run
+
+    def build(self, source, *flags):
+        program = self.folder / "a program"
+        self.succeeds(execute([nvcc(), "-std=c++20", *flags, source, "-o", program]))
+        return program
+
+    def test_each_fault_is_found_at_its_line_and_no_twin_is_flagged(self):
+        expected = re.findall(r"// (\w+) finds (.*)", FAULTS.read_text())
+        self.assertGreater(len(expected), 20)
+        for name, kind in expected:
+            with self.subTest(name):
+                run = self.check(FAULTS, passed=[name])
+                self.assertEqual(run.status, 1, run.err)
+                first = run.context["findings"][0]
+                self.assertEqual(first["kind"], kind, first)
+                self.assertEqual((ROOT / first["file"]).name, FAULTS.name)
+                self.assertIn(f"faults.cu:{first['line']}", first["message"])
+                self.assertIn(first["message"], run.err)
+                # A statement may have been broken over two lines.
+                self.assertIn(line_with(f"// {name} finds") - first["line"], (0, 1), first)
+                twin = self.succeeds(self.check(FAULTS, "--strict", passed=[name, "mended"]))
+                self.assertEqual(twin.context["findings"], [])
+
+    def test_a_deadlock_says_who_waits_for_whom(self):
+        held = self.check(FAULTS, passed=["lock_held_at_a_barrier"]).err
+        self.assertRegex(
+            held, r"thread 32 .* for a change of .*; thread 0 .* at barrier 0, for thread 32"
+        )
+        self.assertRegex(
+            self.check(FAULTS, passed=["too_many_blocks_to_meet"]).err,
+            "only 4224 of the 5000 blocks",
+        )
+
+    def test_thrust_gives_its_answer(self):
+        self.assertEqual(
+            self.check(FAULTS, passed=["thrust_past_the_end", "mended"]).out, "0 100000\n"
+        )
+
+    def test_all_findings_are_given_and_a_comment_accepts_one(self):
+        run = self.check(FAULTS, passed=["two_faults"])
+        found = sorted(
+            (each["line"], each["kind"], each["accepted"]) for each in run.context["findings"]
+        )
+        line = line_with("cuvette: allow race")
+        expected = [
+            (line - 1, "data race", False),
+            (line, "data race", True),
+            (line + 1, "out-of-bounds access", False),
+        ]
+        self.assertEqual((run.status, found), (1, expected))
+
+    def test_a_same_value_race_fails_only_if_strict(self):
+        run = self.succeeds(self.check(FAULTS, passed=["store_one"]))
+        self.assertRegex(run.context["warnings"][0], "^same-value race")
+        self.assertEqual(self.check(FAULTS, "--strict", passed=["store_one"]).status, 1)
+
+    def test_an_unknown_instruction_is_refused_with_its_line(self):
+        run = self.check(FAULTS, passed=["unknown_instruction"])
+        self.refuses(run, "'vadd4.u32.u32.u32'")
+        self.assertIn(f"faults.cu:{line_with('is refused here')}", run.err)
+
+    def test_a_program_keeps_its_output_and_its_status(self):
+        run = self.check(PROGRAMS / "own_base.cu", passed=["7"])
+        self.assertEqual((run.status, run.out), (7, "setup 1\nkernel 1\nkernel 1\nteardown 1\n"))
+
+    def test_the_runtime_answers_as_a_gpu_does(self):
+        run = self.succeeds(self.check(PROGRAMS / "runtime.cu", "--strict"))
+        self.assertEqual(run.out, (PROGRAMS / "runtime.txt").read_text())
+        sticky = self.check(PROGRAMS / "runtime.cu", passed=["fault"])
+        self.assertEqual((sticky.status, sticky.out.count("cudaErrorIllegalAddress")), (1, 3))
+
+    def test_the_device_has_the_limits_of_its_architecture(self):
+        source = self.folder / "limits.cu"
+        source.write_text(
+            "#include <cstdio>\nint main() { cudaDeviceProp p; cudaGetDeviceProperties(&p, 0);\n"
+            'printf("%d.%d %zu", p.major, p.minor, p.sharedMemPerBlockOptin); }\n'
+            "__global__ void kernel() {}\n"
+        )
+        self.assertEqual(self.check(source, "--arch", "86").out, "8.6 101376")
+
+    @unittest.skipUnless(has_gpu(), "no GPU")
+    def test_a_gpu_still_gives_those_answers(self):
+        program = self.build(
+            PROGRAMS / "runtime.cu", "-arch=native", "--expt-relaxed-constexpr", "-lcublas"
+        )
+        expected = (PROGRAMS / "runtime.txt").read_text()
+        if not (out := execute([program]).out).startswith("sm_90"):
+            self.skipTest("the answers are those of compute capability 9.0")
+        self.assertEqual(out, expected)
+
+    def test_a_built_program_runs_if_its_runtime_is_shared(self):
+        source = self.folder / "built.cu"
+        source.write_text(
+            "__global__ void race(int* p) { *p = threadIdx.x; }\n"
+            "int main(int argc, char**) { int* p; cudaMalloc(&p, 4); race<<<1, 2>>>(p);\n"
+            "  if (argc > 1) cudaIpcCloseMemHandle(p); }\n"
+        )
+        program = self.build(source, "-cudart=shared", "-lineinfo")
+        run = self.check(passed=[shutil.which("env"), program])
+        self.assertEqual((run.status, run.context["findings"][0]["line"]), (1, 1), run.err)
+        self.assertIn(
+            "does not have cudaIpcCloseMemHandle", self.check(passed=[program, "more"]).err
+        )
+        self.refuses(self.check(passed=[self.build(source)]), "-cudart shared")
+
+    def test_bad_requests_are_refused(self):
+        broken = self.folder / "broken.cu"
+        broken.write_text("int main() { return missing; }\n")
+        self.refuses(self.check(broken), "broken.cu:1")
+        self.refuses(self.check(), "name the program")
+        self.refuses(self.check("./program"), "go after --")
+        self.refuses(self.check(passed=["./absent"]), "cannot run './absent'")
+        self.assertEqual(self.check("--strict", passed=["true"]).status, 1)
