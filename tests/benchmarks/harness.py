@@ -6,9 +6,10 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-from command import RECORDED_RUN, Case, Run, cuvette, key, results
+from command import CUVETTE, RECORDED_RUN, Case, Run, cuvette, key, results
 
 __all__ = [
+    "CUVETTE",
     "RECORDED_RUN",
     "Case",
     "Run",

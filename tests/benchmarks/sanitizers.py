@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Sets the CPU sanitizer's verdicts on the corpus beside compute-sanitizer's on a real GPU.
+"""Sets the checker's verdicts on the corpus beside compute-sanitizer's on a real GPU.
 
-It needs the targets apps/corpus-check and apps/corpus-gpu.
+It needs the targets apps/corpus-ptx-check and apps/corpus-gpu.
 """
 
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import Case, print_table, results
@@ -30,18 +31,21 @@ def cause(case: Case) -> str:
 
 
 if __name__ == "__main__":
-    cases = results("check", "*/*<faulty>", *SIZE, "--backend", "cpu", suite="corpus").cases
+    faulty = results("check", "*/*<faulty>", *SIZE, "--backend", "ptx", suite="corpus")
+    cases, start = faulty.cases, time.monotonic()
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         verdicts = list(pool.map(on_gpu, cases))
+    print(f"Faults: {faulty.seconds:.2f} s against {time.monotonic() - start:.0f} s\n")
     rows = [
         [f"`{case['variant'].removesuffix('<faulty>')}`", cause(case), verdict]
         for case, verdict in zip(cases, verdicts, strict=True)
     ]
-    print_table(["kernel", "Cuvette on the CPU", "compute-sanitizer"], rows)
-    for backend in [["cpu"], ["gpu", "--sanitizer", TOOLS]]:
+    print_table(["kernel", "Cuvette with no GPU", "compute-sanitizer"], rows)
+    for backend in [["ptx"], ["gpu", "--sanitizer", TOOLS]]:
         twins = results("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
         flagged = [f"{c['variant']}: {c['message']}" for c in twins.cases if c["status"] != "ok"]
         print(
-            f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} twins flagged"
+            f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} flagged,"
+            f" in {twins.seconds:.2f} s"
         )
         print(*flagged, sep="\n")
