@@ -244,7 +244,7 @@ cudaError_t cudaDeviceReset() {
   const std::scoped_lock locked(runtime_lock());
   timeline::instance().wait_for_all();
   clear_errors();
-  return api(reset_memory);
+  return api([] { reset_memory(); });
 }
 
 // There are no caches to set up, and no profiler to start.
