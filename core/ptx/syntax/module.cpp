@@ -12,6 +12,22 @@ namespace {
 
 constexpr u64 largest_variable = u64{1} << 40;
 
+/// nvcc spells each byte of a path that is no plain ASCII as in `\303`.
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (const char* at = text.begin(); at != text.end();) {
+    if (*at != '\\' || at + 1 == text.end()) {
+      plain += *at++;
+      continue;
+    }
+    u8 byte = *++at;
+    const char* digits_end = at + std::min<std::ptrdiff_t>(3, text.end() - at);
+    at = std::max(at + 1, std::from_chars(at, digits_end, byte, 8).ptr);
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
 /// A number, `name`, `generic(name)+4`, or one byte of such an address, as in `0xFF00(name)`.
 void read_initial_value(scanner& in, type element, variable& into) {
   const std::size_t offset = into.initial.size();
@@ -153,7 +169,7 @@ module::module(std::string source) :text(std::move(source)) {
     } else if (in.accept(".file")) {
       const u64 number = in.take_count(UINT32_MAX);
       const std::string_view quoted = in.take();
-      files[number] = quoted.substr(1, quoted.size() - 2);
+      files[number] = unescaped(quoted.substr(1, quoted.size() - 2));
       while (in.accept(",")) in.take();
     } else if (in.accept(".section")) {
       while (in.take() != "{") {
