@@ -28,16 +28,21 @@ unsigned like_first(const context& c, slot which, type its) {
 
 void copy_parameters(frame& to, const std::vector<local_span>& places, frame& from,
                      const std::vector<local_span>& origins, unsigned lanes) {
+  const std::size_t to_stride = to.code().local_bytes;
+  const std::size_t from_stride = from.code().local_bytes;
   for (std::size_t i = 0; i < std::min(places.size(), origins.size()); ++i) {
     const u32 size = std::min(places[i].size, origins[i].size);
-    for_each_lane(lanes, [&](int lane) {
-      std::byte* place = to.local_of(lane) + places[i].offset;
-      const std::byte* origin = from.local_of(lane) + origins[i].offset;
-      // Copies of a known size need no call.
-      size == 4   ? std::memcpy(place, origin, 4)
-      : size == 8 ? std::memcpy(place, origin, 8)
-                  : std::memcpy(place, origin, size);
-    });
+    std::byte* const place = to.local.data() + places[i].offset;
+    const std::byte* const origin = from.local.data() + origins[i].offset;
+    const auto copy = [&](auto bytes) {
+      for_each_lane(lanes, [=](int lane) {
+        std::memcpy(place + to_stride * lane, origin + from_stride * lane, bytes);
+      });
+    };
+    // Copies of a known size need no call.
+    size == 4   ? copy(std::integral_constant<u32, 4>{})
+    : size == 8 ? copy(std::integral_constant<u32, 8>{})
+                : copy(size);
   }
 }
 
