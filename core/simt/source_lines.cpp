@@ -16,7 +16,8 @@ namespace cuvette::detail::simt {
 bool is_library_header(const std::string& path) {
   // Cuvette's headers go by the names that include them, since they may be installed anywhere.
   const auto is_it = [&](const std::string& name) { return path.ends_with('/' + name); };
-  static const std::vector<std::string> own = base::split(CUVETTE_HEADERS, ':');
+  // It is never destroyed, since a program may launch from its own destructors.
+  static const auto& own = *new auto(base::split(CUVETTE_HEADERS, ':'));
   if (std::ranges::any_of(own, is_it) || path.find("/include/c++/") != std::string::npos)
     return true;
   const std::size_t include = path.rfind("/include/");

@@ -105,7 +105,8 @@ void decode_bar(builder& b) {
 }
 
 void decode_statement(builder& b) {
-  static const opcode_table table = [] {
+  // It is never destroyed, since a program may launch from its own destructors.
+  static const opcode_table& table = *new auto([] {
     opcode_table all;
     for (const auto add :
          {add_integer_opcodes, add_bit_opcodes, add_real_opcodes, add_comparison_opcodes,
@@ -114,7 +115,7 @@ void decode_statement(builder& b) {
       add(all);
     }
     return all;
-  }();
+  }());
   const auto found = table.find(b.name());
   require(found != table.end());
   found->second(b);
@@ -140,7 +141,8 @@ void add_control_opcodes(opcode_table& table) {
     require(b.take("u32"));
     b.emit(
         [](context& c, const instruction& in) {
-          c.launch.clock += c.get<u32>(in.source(0), std::countr_zero(c.mask));
+          if (!c.own_warp.stops_clock)
+            c.launch.clock += c.get<u32>(in.source(0), std::countr_zero(c.mask));
         },
         {}, {b.read(0, b32)});
   };

@@ -77,8 +77,19 @@ void decode_isspacep(builder& b) {
 
 u64 side_of(extent size, u32 axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
 
-/// Each look at it moves it on, so that a wait for some time ends.
-u64 read_clock(const context& c, u32 /*axis*/) { return c.launch.clock += 1024; }
+/// Each look at it moves it on, so that a wait for some time ends. For a warp that has long polled
+/// in vain, as libcu++ does between naps, it races through hours, past any timeout, and then stands
+/// still, so that the wait can be seen to be endless.
+u64 read_clock(const context& c, u32 /*axis*/) {
+  constexpr u64 patience = 4096;
+  constexpr u64 doublings = 34;
+  warp& own = c.own_warp;
+  const bool is_idle = std::exchange(own.idle_since, c.launch.changes) == c.launch.changes;
+  own.idle_looks = is_idle && own.spinning_on ? own.idle_looks + 1 : 0;
+  const u64 beyond = std::max(own.idle_looks, patience) - patience;
+  own.stops_clock = beyond >= doublings;
+  return c.launch.clock += own.stops_clock ? 0 : u64{1024} << beyond;
+}
 
 struct uniform_register {
   std::string_view name;

@@ -90,6 +90,7 @@ std::unique_ptr<block> grid::start_block(std::int64_t number) {
     each.polled.reset();
     each.absent.reset();
     each.impatience = 0;
+    each.spinning_on.reset();
     for (copy_queue& queue : each.queues) queue.copies.clear();
   }
   return made;

@@ -83,6 +83,9 @@ struct warp {
   std::optional<poll> polled;
   std::optional<poll> spinning_on;  ///< the same, when it last made way
   int impatience = 0;
+  u64 idle_looks = 0;  ///< at the clock, while it polled and no memory changed
+  u64 idle_since = 0;  ///< the grid's count of changes
+  bool stops_clock = false;
 
   /// The first shuffle from an absent lane, after which such values are followed.
   struct absence {
