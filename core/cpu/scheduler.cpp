@@ -209,7 +209,9 @@ void scheduler::wait() {
 }
 
 int scheduler::barrier(bool vote, simt::code_site site) {
-  notify([&](simt::observer& watcher) { watcher.reach_barrier(this_lane(), site); });
+  notify([&](simt::observer& watcher) {
+    watcher.reach_barrier(this_lane(), simt::barrier_place{site});
+  });
   at_barrier_.push_back(current_);
   votes_ += vote ? 1 : 0;
   wait();

@@ -98,9 +98,10 @@ struct memory_instruction {
   /// host's, and tell by the thread's next store or wait.
   function_ref<bool(int lane)> stores_same{};
 
-  bool may_read_unwritten = false;  ///< as a library does that then drops the value
+  bool may_read_unwritten = false;  ///< as a library or an optimizer does that then drops the value
 
-  bool is_contiguous = false;  ///< all 32 lanes, one after another
+  bool is_contiguous = false;   ///< all 32 lanes, one after another
+  bool may_store_same = false;  ///< as a library does in its own scratch
 
   lane_access of_lane(int lane) const {
     return {threads.warp * warp_size + lane, site, form, size, addresses[lane]};
@@ -109,6 +110,11 @@ struct memory_instruction {
 
 /// A barrier other than the block's own: a numbered one, or the address of an `mbarrier`.
 using barrier_key = std::uint32_t;
+
+struct barrier_place {
+  code_site site;
+  bool is_aligned = true;  ///< all must reach it at one site, as with `__syncthreads`
+};
 
 /// Watches one launch. Every event belongs to the block that was begun or resumed last.
 class observer {
@@ -133,8 +139,8 @@ class observer {
   virtual void fence(lane_group /*threads*/, memory_scope /*scope*/) {}
   virtual void warp_met(lane_group /*threads*/, warp_operation /*operation*/) {}
 
-  /// `site` is given for `__syncthreads`, which all live threads must reach in one place.
-  virtual void reach_barrier(lane_group /*threads*/, std::optional<code_site> /*site*/) {}
+  /// `place` is given for one that no live thread may skip.
+  virtual void reach_barrier(lane_group /*threads*/, std::optional<barrier_place> /*place*/) {}
   virtual void release_barrier() = 0;
 
   /// Those who pass a barrier come after all who had arrived when it last completed.

@@ -38,12 +38,13 @@ fault stray_access(const kernel& code, const geometry& shape, std::int64_t block
   const std::string culprit = describe_access(code, shape, block, access);
   if (near == nullptr) {
     constexpr std::uintptr_t first_megabyte = 1 << 20;
-    return {finding_kind::illegal_address, place,
-            fmt::format("illegal address: {} goes {}", culprit,
-                        access.address < first_megabyte
-                            ? "through a null pointer"
-                            : "outside all device memory; is it a host pointer, or did an index "
-                              "overflow?")};
+    return {
+        finding_kind::illegal_address, place,
+        fmt::format("illegal address: {} goes {}", culprit,
+                    access.address < first_megabyte
+                        ? "through a null pointer"
+                        : "outside all device memory; is it a host pointer, was it freed, or did "
+                          "an index overflow?")};
   }
   const std::size_t unit = near->element_size != 0 ? near->element_size : access.size;
   const bool straddles = near->holds(access.address, 1);

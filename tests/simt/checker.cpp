@@ -34,8 +34,8 @@ std::string finding(const Events& events) {
 constexpr int payload(int /*thread*/) { return 100; }
 
 void barrier(observer& to, code_site site) {
-  to.reach_barrier(warp0, site);
-  to.reach_barrier(warp1, site);
+  to.reach_barrier(warp0, barrier_place{site});
+  to.reach_barrier(warp1, barrier_place{site});
   to.release_barrier();
 }
 
@@ -207,14 +207,14 @@ TEST_CASE("shared memory starts unwritten in each block") {
 
 TEST_CASE("warps may not wait at different barriers, but one may have left") {
   CHECK(finding([](observer& to) {
-          to.reach_barrier(warp0, 29);
-          to.reach_barrier(warp1, 32);
+          to.reach_barrier(warp0, barrier_place{29});
+          to.reach_barrier(warp1, barrier_place{32});
         }) ==
         "divergent barrier: thread 0 of block 0 waits at k.ptx:29, but thread 32 of block 0 at "
         "k.ptx:32");
   const auto leaving_from = [](code_site site) {
     return finding([=](observer& to) {
-      to.reach_barrier(warp0, 5);
+      to.reach_barrier(warp0, barrier_place{5});
       send(to, warp1, site, store, own);
       to.exit(warp1);
       to.release_barrier();

@@ -73,6 +73,9 @@ class builder {
   bool is_predicate(const operand& one) const;
   value carry() const { return carry_; }
 
+  /// Whether a target is `_`, or a register that optimized code names nowhere else.
+  bool is_dropped(const operand& target) const;
+
   /// The base of `[base+offset]`, with 32 bits or 64. A variable is converted to the space.
   std::pair<value, s64> address(const operand& brackets, state_space space);
 
@@ -148,6 +151,7 @@ class builder {
   const function_body& body_;
   routine made_;
   std::vector<type> registers_;
+  std::vector<u32> mentions_;      // of each of the body's registers
   std::vector<local_span> spans_;  // of the body's variables that lie in local memory
   std::vector<u32> object_of_;     // each of those
   std::map<u64, u32> arrays_;      // the objects within the stack frame, by offset

@@ -19,14 +19,27 @@ std::optional<u64> stack_offset_in(const statement& each) {
   return each.operands[2].number.bits;
 }
 
+void count_mentions(const operand& whole, std::vector<u32>& mentions) {
+  if (whole.kind == operand_kind::reg) ++mentions[whole.index];
+  for (const operand& part : whole.parts) count_mentions(part, mentions);
+}
+
 }  // namespace
 
 builder::builder(program& owner, const function& source, const function_body& body)
-    : owner_(owner), body_(body), registers_(body.registers) {
+    : owner_(owner), body_(body), registers_(body.registers), mentions_(body.registers.size()) {
   made_.source = &source;
   made_.positions = body.positions;
   carry_ = temporary(pred);
   lay_out_local_memory();
+  for (const statement& each : body.statements) {
+    for (const operand& one : each.operands) count_mentions(one, mentions_);
+  }
+}
+
+bool builder::is_dropped(const operand& target) const {
+  return target.kind == operand_kind::reg ? !owner_.is_unoptimized() && mentions_[target.index] == 1
+                                          : target.name == "_";
 }
 
 void builder::lay_out_local_memory() {

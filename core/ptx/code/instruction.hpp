@@ -72,6 +72,9 @@ struct instruction {
   value_role role = value_role::none;
   simt::warp_operation meeting{};
   bool in_library = false;  ///< it was written in a header of NVIDIA's or Cuvette's
+  bool may_be_speculated =
+      false;               ///< a load that the optimizer may have taken from under its guard
+  u8 dropped_targets = 0;  ///< a bit for each part of a vector that was loaded only to fill it
   union {
     handler inner = nullptr;
     u64 (*combine)(u64 old, u64 operand, simt::memory_space where);

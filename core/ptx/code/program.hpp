@@ -39,6 +39,7 @@ struct call_path {
 struct program_options {
   bool unoptimized = false;
   bool watches_indices = false;
+  bool has_unoptimized_twin = false;
 };
 
 /// One kernel, with the functions that it calls. Each is decoded when it is first reached.
@@ -68,6 +69,7 @@ class program {
 
   const instruction_set& instructions() const { return meanings_; }
   bool is_unoptimized() const { return options_.unoptimized; }
+  bool has_unoptimized_twin() const { return options_.has_unoptimized_twin; }
   bool watches_indices() const { return options_.watches_indices; }
   std::optional<u64> address_of(std::string_view name) const;
   std::optional<state_space> space_of(std::string_view name) const;

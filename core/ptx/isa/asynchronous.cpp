@@ -157,8 +157,10 @@ void decode_mbarrier(builder& b) {
           barrier.state = {count, 0, 0, 0};
           barrier.change(-count, 0);
         });
+    // libcu++ ends a barrier with nothing to order that after the last arrivals.
     emit_access(b, reset, b.at(0), space, {}, {starts ? b.read(1, b32) : b.constant(1)}).form = {
-        memory_operation::store};
+        .operation = memory_operation::store,
+        .order = starts ? memory_order::weak : memory_order::relaxed};
   } else {
     const int direction = b.take_one({"expect_tx", "complete_tx"});
     require(direction >= 0);
@@ -175,7 +177,7 @@ enum queue_kind : u8 { plain_copies, bulk_copies };
 
 void enqueue(const context& c, const instruction& in, queue_kind kind, const warp_access& side,
              std::size_t size) {
-  if (!c.launch.options.tracks_copies || side.lanes == 0 || side.where == nullptr) return;
+  if (!c.launch.options.checks || side.lanes == 0 || side.where == nullptr) return;
   copy_queue& queue = c.own_warp.queues[kind];
   queue.copies.push_back({c.call.site_of(in), side.form, size, side.lanes, side.addresses,
                           side.where, queue.committed});
@@ -223,7 +225,7 @@ void run_copy(context& c, const instruction& in) {
       crash(c, in, std::countr_zero(open), "copies from more bytes than it copies to");
     warp_access from(c, in);
     from.space = state_space::global;
-    from.form = {};
+    from.form = {.order = memory_order::asynchronous};
     from.lanes = 0;
     for_each_lane(open, [&](int lane) {
       from.lanes |= c.get<u32>(in.source(2), lane) == size ? 1U << lane : 0;
@@ -233,6 +235,7 @@ void run_copy(context& c, const instruction& in) {
     if (size == 0) continue;
     std::copy_n(c.words<u64>(in.source(1)), warp_size, from.addresses.begin());
     from.locate(size, in.mode);
+    enqueue(c, in, plain_copies, from, size);
     for_each_lane(from.lanes,
                   [&](int lane) { std::memcpy(to.bytes[lane], from.bytes[lane], size); });
   }
@@ -274,7 +277,7 @@ void run_bulk_copy(context& all, const instruction& in) {
     warp_access to(c, in);
     warp_access from(c, in);
     from.space = static_cast<state_space>(in.mode);
-    from.form = {.order = inwards ? memory_order::weak : memory_order::asynchronous};
+    from.form = {.order = memory_order::asynchronous};
     const std::byte* origin =
         size != 0 ? from.locate_one(c.get<u64>(in.source(1), lane), size, 16) : nullptr;
     std::byte* target =
@@ -297,10 +300,15 @@ void run_bulk_copy(context& all, const instruction& in) {
       return;
     }
     barrier_use barrier(c, in, state_space::shared, c.get<u64>(in.source(3), lane), barrier_update);
-    if (target != nullptr && c.launch.options.tracks_copies) {
-      c.launch.options.watcher->land(
-          {{c.own_warp.index, c.mask}, c.call.site_of(in), to.form, size, to.addresses, *to.where},
-          barrier.key());
+    for (const warp_access* side : {&from, &to}) {
+      if (side->where == nullptr || !c.launch.options.checks) continue;
+      c.launch.options.watcher->land({{c.own_warp.index, c.mask},
+                                      c.call.site_of(in),
+                                      side->form,
+                                      size,
+                                      side->addresses,
+                                      *side->where},
+                                     barrier.key());
     }
     barrier.change(0, -s64{size});
   });

@@ -106,6 +106,16 @@ std::pair<type, std::size_t> take_elements(builder& b) {
   return its.bits == 128 ? std::pair(b64, 2 * count) : std::pair(its, count);
 }
 
+/// The optimizer widens loads to whole vectors. It also makes those that cannot fault, of a fixed
+/// place in shared memory, ahead of their condition; the unoptimized code has them in their place.
+void note_optimizations(builder& b, const operand& brackets, std::span<const operand> targets) {
+  instruction& made = b.last();
+  for (std::size_t i = 0; targets.size() > 1 && i < targets.size(); ++i)
+    made.dropped_targets |= b.is_dropped(targets[i]) ? 1 << i : 0;
+  made.may_be_speculated =
+      b.owner().has_unoptimized_twin() && b.space_of(brackets.parts[0]) == state_space::shared;
+}
+
 void decode_transfer(builder& b) {
   const bool loads = b.name() != "st";
   const state_space space = b.take_space();
@@ -138,6 +148,7 @@ void decode_transfer(builder& b) {
                                           space, targets, sources);
           made.form = form;
           if (!loads && space != state_space::local) made.role = value_role::stores;
+          if (loads) note_optimizations(b, brackets, parts);
         }
       });
   for (std::size_t i = 0; i < targets.size(); ++i) b.assign(parts[i], targets[i]);
@@ -178,17 +189,19 @@ void run_atomic(context& c, const instruction& in) {
 void decode_atomic(builder& b) {
   const state_space space = b.take_space();
   const bool swaps = b.take("cas");
+  const bool looks = b.name() == "atom" && !b.is_dropped(b.at(0));
   const simt::access_form form = take_form(b,
                                            swaps           ? memory_operation::compare_and_swap
                                            : b.has("exch") ? memory_operation::atomic_exchange
+                                           : !looks        ? memory_operation::atomic_reduction
                                                            : memory_operation::atomic_update,
                                            memory_order::relaxed);
   drop_cache_hints(b);
   const auto [its, count] = take_elements(b);
   const std::size_t first = b.name() == "atom" ? 1 : 0;
-  std::vector<value> targets;
+  std::vector<value> targets(count * first);
   std::vector<value> sources;
-  for (std::size_t i = 0; i < count * first; ++i) targets.push_back(b.temporary(its));
+  for (value& each : targets) each = b.temporary(its);
   for (std::size_t i = 1; i <= (swaps ? 2 : 1); ++i) {
     for (const operand& each : b.parts(b.at(first + i), count))
       sources.push_back(b.read(each, its));

@@ -110,6 +110,31 @@ void warp_access::reject(int lane, const home& found, std::size_t size,
   }
 }
 
+// The checker hears only of the parts of a vector that the source reads.
+void warp_access::tell(const simt::memory_instruction& whole) const {
+  const launch_options& options = c_.launch.options;
+  if (in_.dropped_targets == 0 || !options.checks) {
+    options.watcher->access(whole);
+    return;
+  }
+  const std::size_t unit = whole.size / in_.targets;
+  for (unsigned used = ~in_.dropped_targets & ((1U << in_.targets) - 1); used != 0;) {
+    const int first = std::countr_zero(used);
+    const int count = std::countr_one(used >> first);
+    used &= ~0U << (first + count);
+    simt::lane_addresses starts = addresses;
+    for (auto& each : starts) each += first * unit;
+    options.watcher->access({whole.threads,
+                             whole.site,
+                             whole.form,
+                             count * unit,
+                             starts,
+                             whole.where,
+                             {},
+                             whole.may_read_unwritten});
+  }
+}
+
 void warp_access::report(unsigned these, const home& found, std::size_t size,
                          function_ref<bool(int)> stores_same) {
   const launch_options& options = c_.launch.options;
@@ -135,16 +160,20 @@ void warp_access::report(unsigned these, const home& found, std::size_t size,
   };
   form.space = owner != nullptr ? simt::memory_space::global : simt::memory_space::shared;
   if (options.watcher != nullptr) {
-    // CUB moves whole tiles through shared memory, and drops the items that were never there.
-    options.watcher->access({{c_.own_warp.index, these},
-                             c_.call.site_of(in_),
-                             form,
-                             size,
-                             addresses,
-                             *found.near,
-                             stores_same,
-                             owner == nullptr && in_.in_library,
-                             is_contiguous});
+    // CUB moves whole tiles through shared memory, and drops the items that were never there. The
+    // first shared array is the system's, in which cooperative groups work.
+    const bool by_library =
+        owner == nullptr && (in_.in_library || found.near == &c_.launch.shared.front().where);
+    tell({{c_.own_warp.index, these},
+          c_.call.site_of(in_),
+          form,
+          size,
+          addresses,
+          *found.near,
+          stores_same,
+          by_library || in_.may_be_speculated,
+          is_contiguous,
+          by_library});
   }
   if (owner == nullptr) return;
   if (options.undo != nullptr && !reads_only)

@@ -49,6 +49,7 @@ class warp_access {
   home find_global(u64 address) const;
   void report(unsigned these, const home& found, std::size_t size,
               function_ref<bool(int)> stores_same);
+  void tell(const simt::memory_instruction& whole) const;
   void reject(int lane, const home& found, std::size_t size, std::size_t alignment) const;
 
   const context& c_;

@@ -43,7 +43,7 @@ struct launch_options {
   int multiprocessors = 1;
   u64 workspace = 0;  ///< of a cooperative launch
   simt::observer* watcher = nullptr;
-  bool tracks_copies = false;
+  bool checks = false;  ///< the watcher is the checker
   footprint* touched = nullptr;
   std::string* printed = nullptr;
   largest_index* index = nullptr;

@@ -128,8 +128,13 @@ void grid::reach_barrier(context& c, group& lanes, const instruction& in) {
   }
   notify([&](simt::observer& watcher) {
     const simt::lane_group threads{c.own_warp.index, c.mask};
-    const bool is_syncthreads = static_cast<barrier_mode>(in.mode) == barrier_mode::syncthreads;
-    watcher.reach_barrier(threads, is_syncthreads ? std::optional(lanes.site()) : std::nullopt);
+    const auto mode = static_cast<barrier_mode>(in.mode);
+    // The second is how cooperative groups synchronize a block.
+    std::optional<simt::barrier_place> place;
+    if (mode == barrier_mode::syncthreads ||
+        (mode == barrier_mode::sync && count == 0 && in.in_library))
+      place = {lanes.site(), mode == barrier_mode::syncthreads};
+    watcher.reach_barrier(threads, place);
     if (count != 0) watcher.arrive(threads, number);
   });
   lanes.state = group_state::arriving;

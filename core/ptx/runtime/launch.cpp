@@ -167,7 +167,7 @@ class launch_run {
     const launched_kernel code = launched(version);
     simt::checker checker(code, request_.shape);
     options.watcher = &checker;
-    options.tracks_copies = true;
+    options.checks = true;
     try {
       run(code, options, version);
     } catch (...) {
@@ -233,9 +233,10 @@ operation prepare_launch(const launch_request& request, void** arguments) {
   const function& entry = request.kernel->code()->kernel();
   const std::vector<std::size_t> offsets = parameter_offsets(entry);
   std::vector<std::byte> packed(offsets.back());
-  demand(arguments != nullptr || entry.parameters.empty());
-  for (std::size_t i = 0; i < entry.parameters.size(); ++i)
+  for (std::size_t i = 0; i < entry.parameters.size(); ++i) {
+    demand(arguments != nullptr);
     std::memcpy(packed.data() + offsets[i], arguments[i], entry.parameters[i].size);
+  }
   operation made{"the kernel " + request.kernel->name(),
                  [request, packed](const operation& self, footprint* touched) {
                    std::ranges::copy(packed, request.kernel->arguments().bytes);
@@ -250,8 +251,18 @@ operation checked_launch(const void* kernel, dim3 grid, dim3 block, void** argum
   const geometry shape{{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, shared_bytes};
   return prepare_launch({&find_kernel(kernel), shape, cooperative, cluster}, arguments);
 } catch (const launch_refusal& cause) {
-  unread_refusal().emplace(cause).trace.kernel = find_kernel(kernel).name();
-  throw status{cause.code};
+  refuse_launch(cause, kernel);
+}
+
+void refuse_launch(launch_refusal cause, const void* kernel) {
+  const cudaError_t code = cause.code;
+  cause.trace.kernel = find_kernel(kernel).name();
+  if (std::ranges::none_of(unread_refusals(), [&](const launch_refusal& old) {
+        return old.trace.returns == cause.trace.returns;
+      })) {
+    unread_refusals().push_back(std::move(cause));
+  }
+  throw status{code};
 }
 
 }  // namespace cuvette::detail::ptx

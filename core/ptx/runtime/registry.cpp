@@ -14,9 +14,11 @@
 namespace cuvette::detail::ptx {
 namespace {
 
+/// 0 is none.
 int chosen_architecture() {
-  return std::atoi(base::environment("CUVETTE_PTX_ARCHITECTURE").c_str());
-}  // NOLINT(bugprone-unchecked-string-to-number-conversion): 0 is none
+  return static_cast<int>(
+      std::strtol(base::environment("CUVETTE_PTX_ARCHITECTURE").c_str(), nullptr, 10));
+}
 
 }  // namespace
 
@@ -171,7 +173,9 @@ program* kernel_record::code(code_version version) {
         return file.address_of(symbol, unoptimized);
       },
       arguments().where.address,
-      program_options{unoptimized, version == code_version::watching_indices});
+      program_options{
+          unoptimized, version == code_version::watching_indices,
+          !unoptimized && checks_launches() && file_.function_named(symbol_, true) != nullptr});
   return kept.get();
 }
 

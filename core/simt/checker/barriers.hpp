@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <unordered_map>
 #include <vector>
 
 #include "simt/kernel.hpp"
@@ -13,7 +14,8 @@ namespace cuvette::detail::simt {
 ///
 /// A thread that returns before a barrier is no longer live, and is fine. One that skips a barrier
 /// and carries on is not; it gives itself away by running code, past the barrier, that the threads
-/// which waited run later too.
+/// which waited run later too. Code that they also ran on their way to the barrier does not count,
+/// since it lies in a loop around that.
 class barrier_checker {
  public:
   /// The barriers that have been reported, for all blocks of a launch.
@@ -25,7 +27,7 @@ class barrier_checker {
   void begin_block(std::int64_t block);
   void access(lane_group threads, code_site site);
   void exit(lane_group threads);
-  void reach(lane_group threads, std::optional<code_site> site);
+  void reach(lane_group threads, std::optional<barrier_place> place);
   void release();
 
  private:
@@ -36,6 +38,10 @@ class barrier_checker {
     code_site site;
   };
 
+  /// The lanes of each warp.
+  using thread_set = std::array<unsigned, 32>;
+
+  bool has_waiter_run(code_site site) const;
   void mark(lane_group threads, code_site site);
   void report(const visit& waiter, const char* verb, function_ref<std::string()> others);
 
@@ -45,6 +51,11 @@ class barrier_checker {
   std::int64_t block_ = 0;
   std::vector<code_site> last_site_;  // of each thread's accesses since the last barrier
   std::optional<visit> first_waiting_;
+  bool is_aligned_ = false;  // the barrier at which that waits
+  thread_set waiting_{};
+  std::uint64_t interval_ = 0;  // between two barriers; it counts on from block to block
+  std::uint64_t first_interval_ = 0;
+  std::unordered_map<code_site, std::pair<std::uint64_t, thread_set>> runners_;  // in that interval
   std::vector<visit> exits_;
   std::map<code_site, visit> skippers_;  // by their last access, with the barrier that they skipped
 };

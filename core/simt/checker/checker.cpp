@@ -74,21 +74,26 @@ void checker::access(const memory_instruction& instruction) {
     if (!form.reads_only()) written_inputs_.insert(&instruction.where);
     if (!written_inputs_.contains(&instruction.where)) return;
   }
-  const auto each_flag = [&](void (ordering::*step)(int, std::uintptr_t, access_form)) {
-    for_each_lane(instruction.threads.lanes, [&](int lane) {
-      (order_.*step)(instruction.threads.warp * warp_size + lane, instruction.addresses[lane],
-                     form);
-    });
+  const int first = instruction.threads.warp * warp_size;
+  const bool reads_flag = form.strong() && form.operation != memory_operation::store;
+  const auto read_flag = [&](int lane) {
+    order_.read_flag(first + lane, instruction.addresses[lane], form);
   };
-  if (form.strong() && form.operation != memory_operation::store && order_.has_flags())
-    each_flag(&ordering::read_flag);
+  if (reads_flag && order_.has_flags()) for_each_lane(instruction.threads.lanes, read_flag);
   record(instruction);
-  if (form.strong() && !form.reads_only() &&
-      (form.order >= memory_order::release || order_.block_has_fenced()))
-    each_flag(&ordering::write_flag);
+  if (!form.strong() || form.reads_only() ||
+      (form.order < memory_order::release && !order_.block_has_fenced())) {
+    return;
+  }
+  // The lanes of an atomic take turns, so each also reads what those before it wrote.
+  for_each_lane(instruction.threads.lanes, [&](int lane) {
+    if (reads_flag && first + lane != instruction.threads.first_thread()) read_flag(lane);
+    order_.write_flag(first + lane, instruction.addresses[lane], form);
+  });
 }
 
 void checker::land(const memory_instruction& copy, std::optional<barrier_key> barrier) {
+  if (copy.where.is_input && !written_inputs_.contains(&copy.where)) return;
   memory_instruction landed = copy;
   if (barrier) {
     order_.tick();
@@ -130,6 +135,7 @@ void checker::confront(stamp earlier, const memory_instruction& instruction, int
       return;
     }
     if (instruction.stores_same(lane)) kind = suspicion::same_value;
+    if (kind == suspicion::same_value && instruction.may_store_same) return;
   }
   suspects_.add(kind, first, second, instruction.where);
 }
@@ -151,9 +157,9 @@ void checker::warp_met(lane_group threads, warp_operation operation) {
   order_.warp_met(threads, operation == warp_operation::sync);
 }
 
-void checker::reach_barrier(lane_group threads, std::optional<code_site> site) {
+void checker::reach_barrier(lane_group threads, std::optional<barrier_place> place) {
   settle_store();
-  seat_->barriers.reach(threads, site);
+  seat_->barriers.reach(threads, place);
 }
 
 void checker::release_barrier() {

@@ -25,7 +25,7 @@ class checker final : public observer {
   void land(const memory_instruction& copy, std::optional<barrier_key> barrier) override;
   void fence(lane_group threads, memory_scope scope) override;
   void warp_met(lane_group threads, warp_operation operation) override;
-  void reach_barrier(lane_group threads, std::optional<code_site> site) override;
+  void reach_barrier(lane_group threads, std::optional<barrier_place> place) override;
   void release_barrier() override;
   void arrive(lane_group threads, barrier_key barrier) override { order_.arrive(threads, barrier); }
   void complete(barrier_key barrier) override { order_.complete(barrier); }

@@ -116,8 +116,9 @@ class checker::sweep {
     for (const auto plane : {read, far_read}) {
       const stamp earlier = page.get(plane, cell);
       require_after(earlier);
+      // Another lane's read may stand for this one's.
       if (instruction_.form.operation == memory_operation::compare_and_swap &&
-          earlier >= horizon_.own && horizon::is_same_thread(earlier, now_)) {
+          earlier >= horizon_.own && ((earlier ^ now_) & stamp_thread) < warp_size) {
         owner_.suspects_.note_validated(owner_.site_of(earlier).site);
       }
     }
@@ -148,7 +149,8 @@ class checker::sweep {
     for (const stamp own : {page.get(update, cell), page.get(read, cell)}) {
       if (form.strong() || own < horizon_.oldest || !is_plainly_before(own)) continue;
       const access_form how = owner_.site_of(own).form;
-      const bool reads = how.operation != memory_operation::store;
+      const bool reads = how.operation != memory_operation::store &&
+                         how.operation != memory_operation::atomic_reduction;
       if (reads && (shared_ ? how.atomic() : how.strong() && how.reaches_other_blocks()))
         seen = std::max(seen, own >> stamp_time_shift);
     }

@@ -24,7 +24,8 @@ enum class memory_operation : std::uint8_t {
   store,
   atomic_update,
   atomic_exchange,
-  compare_and_swap
+  compare_and_swap,
+  atomic_reduction  ///< an update whose thread does not look at the old value
 };
 
 /// The threads for which an atomic is atomic, or a fence orders.
