@@ -157,10 +157,10 @@ void launch(const erased_kernel& kernel, const geometry& shape, void** arguments
 
 void check_foreign_launches() {
   in_runtime([] {
-    const std::optional<ptx::launch_refusal> refusal = ptx::unread_refusal();
+    const std::vector<ptx::launch_refusal> refusals = ptx::unread_refusals();
     const cudaError_t code = cudaGetLastError();
     simt::finding_log::instance().raise();
-    if (refusal) throw launch_error(refusal->reason);
+    if (!refusals.empty()) throw launch_error(refusals.front().reason);
     ptx::demand(code == cudaSuccess, code);
   });
 }

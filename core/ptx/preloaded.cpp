@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/files.hpp"
@@ -35,9 +36,20 @@ void tell(const simt::logged_finding& entry) {
   _exit(2);
 }
 
+void report_unread(const launch_refusal& refusal) {
+  const simt::source_place place = refusal.trace.line();
+  simt::finding_log::instance().add(
+      simt::finding_kind::launch_error, place,
+      fmt::format("launch error{}, and its thread never asked for the last error: {}",
+                  place.line != 0 ? " at " + place.text() : "", refusal.reason));
+}
+
 struct program_watch {
   program_watch() {
     if (base::environment(results::finding_note::variable).empty()) return;
+    std::error_code unknown;
+    send({results::finding_note::category::started,
+          {.kind = {}, .file = std::filesystem::read_symlink("/proc/self/exe", unknown)}});
     checks_launches() = true;
     simt::finding_log::instance().listener = tell;
     on_first_call() = [] { send({results::finding_note::category::runtime_used, {}}); };
@@ -48,13 +60,8 @@ struct program_watch {
   ~program_watch() {
     const std::scoped_lock locked(runtime_lock());
     timeline::instance().wait_for_all();
-    if (const auto& refusal = unread_refusal()) {
-      const simt::source_place place = refusal->trace.line();
-      simt::finding_log::instance().add(
-          simt::finding_kind::launch_error, place,
-          fmt::format("launch error{}, which the program never asked for: {}",
-                      place.line != 0 ? " at " + place.text() : "", refusal->reason));
-    }
+    for (const auto& of_thread : all_unread_refusals())
+      std::ranges::for_each(of_thread, report_unread);
   }
 };
 

@@ -13,6 +13,7 @@ struct finding_note {
   static constexpr const char* variable = "CUVETTE_FINDINGS";  ///< names the file
 
   enum class category : char {
+    started = 's',  ///< a process, whose program is the `file`
     runtime_used = 'r',
     finding = 'f',
     warning = 'w',

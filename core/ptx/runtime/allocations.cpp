@@ -30,24 +30,39 @@ cudaError_t allocate(void** address, std::size_t size, memory_kind kind) {
   });
 }
 
-allocation& allocation_at(const void* address, std::initializer_list<memory_kind> kinds,
-                          cudaError_t otherwise = cudaErrorInvalidValue) {
+allocation& allocation_to_free(const void* address, std::initializer_list<memory_kind> kinds,
+                               cudaError_t otherwise = cudaErrorInvalidValue) {
   allocation* found = device_memory::instance().find(address_of(address));
-  demand(found != nullptr && found->where.address == address_of(address) &&
-             found->where.kind == simt::region_kind::buffer &&
-             std::ranges::count(kinds, found->kind) > 0,
-         otherwise);
-  return *found;
+  if (found != nullptr && found->where.address == address_of(address) &&
+      found->where.kind == simt::region_kind::buffer &&
+      std::ranges::count(kinds, found->kind) > 0) {
+    return *found;
+  }
+  // Programs unregister memory just in case.
+  if (otherwise == cudaErrorInvalidValue) {
+    report_call(simt::finding_kind::illegal_address,
+                "illegal address: memory that was freed already, or that no matching call "
+                "allocated, is freed");
+  }
+  throw status{otherwise};
 }
 
 cudaError_t release(void* address, std::initializer_list<memory_kind> kinds,
                     cudaError_t otherwise = cudaErrorInvalidValue) {
   return api([&] {
     if (address == nullptr) return;
-    const allocation& old = allocation_at(address, kinds, otherwise);
+    const allocation& old = allocation_to_free(address, kinds, otherwise);
     timeline::instance().wait_for_all();
     device_memory::instance().release(old);
   });
+}
+
+/// Every use of pooled memory must come after its allocation, and before its release.
+operation claim_of_all(const allocation& pooled, const char* label) {
+  return {label, [&pooled](const operation&, footprint* touched) {
+            if (touched != nullptr)
+              touched->bytes_of(pooled, footprint::writes).insert(0, pooled.where.size);
+          }};
 }
 
 cudaError_t advise(const void* address) {
@@ -142,25 +157,26 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t, void* address, size_t, unsign
 }
 
 // A pool keeps nothing, so that memory which is used after it was freed is seen.
-cudaError_t cudaMallocAsync(void** address, size_t size, cudaStream_t) {
-  return cudaMalloc(address, size);
+cudaError_t cudaMallocAsync(void** address, size_t size, cudaStream_t stream) {
+  const cudaError_t code = cudaMalloc(address, size);
+  if (code != cudaSuccess || size == 0) return code;
+  return api([&] {
+    if (find_stream(stream).capture != nullptr) return;
+    const allocation& made = *device_memory::instance().find(address_of(*address));
+    submit(stream, claim_of_all(made, "the cudaMallocAsync"), cudaGraphNodeTypeMemAlloc);
+  });
 }
-cudaError_t cudaMallocFromPoolAsync(void** address, size_t size, cudaMemPool_t, cudaStream_t) {
-  return cudaMalloc(address, size);
+cudaError_t cudaMallocFromPoolAsync(void** address, size_t size, cudaMemPool_t,
+                                    cudaStream_t stream) {
+  return cudaMallocAsync(address, size, stream);
 }
 
 cudaError_t cudaFreeAsync(void* address, cudaStream_t stream) {
   return api([&] {
     // A graph's memory must serve each of its launches.
     if (address == nullptr || find_stream(stream).capture != nullptr) return;
-    const allocation& old = allocation_at(address, {memory_kind::device});
-    submit(stream,
-           {"the cudaFreeAsync",
-            [&](const operation&, footprint* touched) {
-              if (touched != nullptr)
-                touched->bytes_of(old, footprint::writes).insert(0, old.where.size);
-            }},
-           cudaGraphNodeTypeMemFree);
+    const allocation& old = allocation_to_free(address, {memory_kind::device});
+    submit(stream, claim_of_all(old, "the cudaFreeAsync"), cudaGraphNodeTypeMemFree);
     device_memory::instance().release(old);
   });
 }
@@ -195,7 +211,9 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, v
   return api([&] {
     if (which != cudaMemPoolAttrReleaseThreshold)
       throw cuvette::detail::simt::unsupported(
-          "of a memory pool, the ptx backend knows only the release threshold");
+          "the ptx backend knows no attribute of a memory pool but the release threshold, and is "
+          "asked for another at " +
+          host_trace::here().line().text());
     out(static_cast<u64*>(amount)) = out(pool).release_threshold;
   });
 }

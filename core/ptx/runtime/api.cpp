@@ -29,7 +29,7 @@ cudaError_t latest_error(bool resets) {
   const std::scoped_lock locked(runtime_lock());
   const cudaError_t code = round_of_last_error == current_round() ? last_error : cudaSuccess;
   if (resets) last_error = cudaSuccess;
-  unread_refusal().reset();
+  unread_refusals().clear();
   return lasting_error() != cudaSuccess ? lasting_error() : code;
 }
 
@@ -46,11 +46,13 @@ constexpr std::array error_texts{
     CUVETTE_ERROR(cudaSuccess, "no error"),
     CUVETTE_ERROR(cudaErrorInvalidValue, "invalid argument"),
     CUVETTE_ERROR(cudaErrorMemoryAllocation, "out of memory"),
+    CUVETTE_ERROR(cudaErrorInitializationError, "initialization error"),
     CUVETTE_ERROR(cudaErrorInvalidConfiguration, "invalid configuration argument"),
     CUVETTE_ERROR(cudaErrorInvalidPitchValue, "invalid pitch argument"),
     CUVETTE_ERROR(cudaErrorInvalidSymbol, "invalid device symbol"),
     CUVETTE_ERROR(cudaErrorInvalidChannelDescriptor, "invalid channel descriptor"),
     CUVETTE_ERROR(cudaErrorInvalidMemcpyDirection, "invalid copy direction for memcpy"),
+    CUVETTE_ERROR(cudaErrorMissingConfiguration, "__global__ function call is not configured"),
     CUVETTE_ERROR(cudaErrorInvalidDeviceFunction, "invalid device function"),
     CUVETTE_ERROR(cudaErrorNoDevice, "no CUDA-capable device is detected"),
     CUVETTE_ERROR(cudaErrorInvalidDevice, "invalid device ordinal"),
@@ -72,6 +74,9 @@ constexpr std::array error_texts{
     CUVETTE_ERROR(cudaErrorNotSupported, "operation not supported"),
     CUVETTE_ERROR(cudaErrorStreamCaptureUnsupported,
                   "operation not permitted when stream is capturing"),
+    CUVETTE_ERROR(cudaErrorGraphExecUpdateFailure,
+                  "the graph update was not performed because it included changes which violated "
+                  "constraints specific to instantiated graph update"),
     CUVETTE_ERROR(cudaErrorUnknown, "unknown error")};
 #undef CUVETTE_ERROR
 
@@ -132,6 +137,12 @@ host_trace host_trace::here() {
 
 simt::source_place host_trace::line() const {
   return simt::host_source_line(std::span(returns).first(count), kernel);
+}
+
+void report_call(simt::finding_kind kind, const std::string& message) {
+  const simt::source_place place = host_trace::here().line();
+  simt::finding_log::instance().add(kind, place,
+                                    place.line != 0 ? message + " at " + place.text() : message);
 }
 
 }  // namespace cuvette::detail::ptx

@@ -57,6 +57,9 @@ struct host_trace {
   std::string_view kernel{};  ///< that they launch, whose own line is no caller's
 };
 
+/// Logs a fault of the call that the host is making. The message gets its line at the end.
+void report_call(simt::finding_kind kind, const std::string& message);
+
 /// The objects behind one kind of opaque handle, which is checked before it is followed.
 template <class Object>
 class handles {

@@ -54,7 +54,7 @@ texture_object object_on(const cudaResourceDesc& resource) {
                     made.address_of(made.size[0] * static_cast<s64>(made.texel_bytes()),
                                     made.size[1] - 1, made.size[2] - 1) -
                         made.address,
-                    "read");
+                    "read", "a texture");
   return made;
 }
 

@@ -66,9 +66,20 @@ cudaError_t transfer(cudaStream_t stream, waiting how, const Make& make) {
   });
 }
 
-u64 within_variable(const void* symbol, std::size_t offset, std::size_t bytes) {
+void require_within(const simt::region& where, u64 address, std::size_t size, const char* verb,
+                    const char* user) {
+  if (size == 0 || where.holds(address, size)) return;
+  report_call(
+      simt::finding_kind::out_of_bounds,
+      fmt::format("out-of-bounds {} of '{}', which has {}: {} from byte {}, by {}", verb,
+                  where.name, base::counted(where.size, "byte"), base::counted(size, "byte"),
+                  static_cast<s64>(address - where.address), user));
+  throw status{cudaErrorInvalidValue};
+}
+
+u64 within_variable(const void* symbol, std::size_t offset, std::size_t bytes, const char* verb) {
   const simt::region& where = find_variable(symbol).where;
-  demand(offset <= where.size && bytes <= where.size - offset);
+  require_within(where, where.address + offset, bytes, verb, "a copy");
   return where.address + offset;
 }
 
@@ -83,7 +94,9 @@ pitched within_array(cudaArray_const_t handle, std::size_t byte, std::size_t y, 
 std::byte* use_bytes(u64 address, std::size_t size, footprint::use how, footprint* touched) {
   allocation* owner = device_memory::instance().find(address);
   if (owner == nullptr || !owner->where.holds(address, size)) {
-    demand(!device_memory::instance().is_device_address(address));
+    // A graph may outlive its memory.
+    if (device_memory::instance().is_device_address(address))
+      require_on_device(address, size, how == footprint::reads ? "read" : "write", "a graph");
     return pointer_to<std::byte>(address);
   }
   if (touched != nullptr) {
@@ -93,18 +106,18 @@ std::byte* use_bytes(u64 address, std::size_t size, footprint::use how, footprin
   return owner->at(address);
 }
 
-void require_on_device(u64 address, std::size_t size, const char* verb) {
-  const allocation* owner = device_memory::instance().near(address);
-  demand(owner != nullptr);
-  if (owner->where.holds(address, size)) return;
-  const simt::source_place place = host_trace::here().line();
-  simt::finding_log::instance().add(
-      simt::finding_kind::out_of_bounds, place,
-      fmt::format(
-          "out-of-bounds {} of '{}', which has {}, by a copy or memset of {} from byte {}{}", verb,
-          owner->where.name, base::counted(owner->where.size, "byte"), base::counted(size, "byte"),
-          static_cast<s64>(address - owner->where.address),
-          place.line != 0 ? " at " + place.text() : ""));
+void require_on_device(u64 address, std::size_t size, const char* verb, const char* user) {
+  device_memory& memory = device_memory::instance();
+  if (const allocation* owner = memory.near(address)) {
+    require_within(owner->where, address, size, verb, user);
+    return;
+  }
+  report_call(simt::finding_kind::illegal_address,
+              fmt::format("illegal address: a {} of {} by {}", verb,
+                          memory.is_device_address(address) ? "device memory that was freed"
+                          : address == 0                    ? "a null pointer"
+                                         : "host memory in place of device memory",
+                          user));
   throw status{cudaErrorInvalidValue};
 }
 
@@ -113,9 +126,10 @@ operation copy_request::checked() const {
   demand(kind <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   const auto check = [&](pitched side, cudaMemcpyKind crossing, const char* verb) {
     const std::size_t span = span_of(side, size);
-    demand(side.address != 0);
-    if (kind == crossing || kind == cudaMemcpyDeviceToDevice || !is_pageable(side.address))
-      require_on_device(side.address, span, verb);
+    if (kind == crossing || kind == cudaMemcpyDeviceToDevice || side.address == 0 ||
+        !is_pageable(side.address)) {
+      require_on_device(side.address, span, verb, "a copy");
+    }
   };
   check(from, cudaMemcpyDeviceToHost, "read");
   check(to, cudaMemcpyHostToDevice, "write");
@@ -146,7 +160,7 @@ copy_request copy_of(const cudaMemcpy3DParms& how) {
 operation checked_fill(pitched to, cudaExtent size, u64 pattern, std::size_t unit) {
   if (is_empty(size)) return {};
   demand(unit == 1 || unit == 2 || unit == 4);
-  require_on_device(to.address, span_of(to, size), "write");
+  require_on_device(to.address, span_of(to, size), "write", "a memset");
   return {"the memset", [=](const operation&, footprint* touched) {
             if (!is_carried_out(0, size)) return;
             for_each_row(size, [&](const auto& row_of) {
@@ -195,13 +209,14 @@ CUVETTE_COPY(cudaMemcpy2D,
               size_t height, cudaMemcpyKind kind),
              {{address_of(to), to_pitch}, {address_of(from), from_pitch}, {width, height, 1}, kind})
 CUVETTE_COPY(cudaMemcpy3D, (const cudaMemcpy3DParms* how), {copy_of(out(how))})
-CUVETTE_COPY(cudaMemcpyToSymbol,
-             (const void* symbol, const void* from, size_t bytes, size_t offset,
-              cudaMemcpyKind kind),
-             {{within_variable(symbol, offset, bytes)}, {address_of(from)}, {bytes, 1, 1}, kind})
-CUVETTE_COPY(cudaMemcpyFromSymbol,
-             (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
-             {{address_of(to)}, {within_variable(symbol, offset, bytes)}, {bytes, 1, 1}, kind})
+CUVETTE_COPY(
+    cudaMemcpyToSymbol,
+    (const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind),
+    {{within_variable(symbol, offset, bytes, "write")}, {address_of(from)}, {bytes, 1, 1}, kind})
+CUVETTE_COPY(
+    cudaMemcpyFromSymbol,
+    (void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind),
+    {{address_of(to)}, {within_variable(symbol, offset, bytes, "read")}, {bytes, 1, 1}, kind})
 CUVETTE_COPY(cudaMemcpyToArray,
              (cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
               cudaMemcpyKind kind),

@@ -39,7 +39,8 @@ operation checked_fill(pitched to, cudaExtent size, u64 pattern, std::size_t uni
 /// Where this process has some bytes, which an operation uses as a whole.
 std::byte* use_bytes(u64 address, std::size_t size, footprint::use how, footprint* touched);
 
-/// Throws a `status` unless they lie within one allocation.
-void require_on_device(u64 address, std::size_t size, const char* verb);
+/// Throws a `status`, with a finding, unless they lie within one allocation. `user` is as in "a
+/// copy".
+void require_on_device(u64 address, std::size_t size, const char* verb, const char* user);
 
 }  // namespace cuvette::detail::ptx

@@ -68,6 +68,16 @@ void write_element(std::byte* to, type its, double x) {
   std::memcpy(to, &bits, its.bytes());
 }
 
+bool report_if_unwritten(u64 address, std::size_t size) {
+  const simt::region& where = device_memory::instance().find(address)->where;
+  if (where.written == nullptr || where.written->covers(address - where.address, size))
+    return false;
+  report_call(
+      simt::finding_kind::uninitialized_read,
+      fmt::format("uninitialized read of '{}', which is not all written, by cuBLAS", where.name));
+  return true;
+}
+
 /// By columns.
 struct matrix {
   u64 address;
@@ -75,6 +85,17 @@ struct matrix {
   s64 leading;
   s64 batch_stride = 0;
   bool transposed = false;
+  bool is_vector = false;
+
+  /// A vector is a matrix of one row, turned. With a negative step it starts at its end.
+  static matrix of_vector(const void* lowest, type element, s64 step, s64 length) {
+    const s64 start = step < 0 ? (1 - length) * step * static_cast<s64>(element.bytes()) : 0;
+    return {address_of(lowest) + start, element, step, 0, true, true};
+  }
+
+  bool fits(s64 rows, s64 columns) const {
+    return is_vector ? leading != 0 : leading >= (transposed ? columns : rows);
+  }
 
   /// Calls `visit(row, column, bytes)` for each element of one of the batch, after any transposing.
   template <class Visit>
@@ -82,9 +103,12 @@ struct matrix {
                 const Visit& visit) const {
     if (transposed) std::swap(rows, columns);
     const auto size = static_cast<s64>(element.bytes());
+    bool has_unwritten = false;
     for (s64 j = 0; j < columns && rows > 0; ++j) {
       const u64 first = address + (index * batch_stride + j * leading) * size;
-      require_on_device(first, rows * size, how == footprint::reads ? "read" : "write");
+      require_on_device(first, rows * size, how == footprint::reads ? "read" : "write", "cuBLAS");
+      if (how == footprint::reads && touched != nullptr && !has_unwritten)
+        has_unwritten = report_if_unwritten(first, rows * size);
       std::byte* column = use_bytes(first, rows * size, how, touched);
       for (s64 i = 0; i < rows; ++i)
         visit(transposed ? j : i, transposed ? i : j, column + i * size);
@@ -98,7 +122,8 @@ struct matrix_product {
   s64 batch = 1;
 };
 
-void multiply(const matrix_product& p, double alpha, double beta, footprint* touched) {
+void multiply(matrix_product p, double alpha, double beta, footprint* touched) {
+  if (alpha == 0) p.k = 0;  // BLAS does not read a matrix whose factor is zero
   const auto gather = [&](const matrix& from, s64 index, s64 rows, s64 columns) {
     std::vector<double> all(rows * columns);
     from.for_each(index, rows, columns, footprint::reads, touched,
@@ -110,6 +135,7 @@ void multiply(const matrix_product& p, double alpha, double beta, footprint* tou
   for (s64 index = 0; index < p.batch; ++index) {
     const std::vector<double> a = gather(p.a, index, p.m, p.k);
     const std::vector<double> b = gather(p.b, index, p.k, p.n);
+    const std::vector<double> c = gather(p.c, index, p.m, beta != 0 ? p.n : 0);
     std::vector<double> sums(p.m * p.n);
     // In strips, of which one stays in the cache.
     constexpr s64 strip = 64;
@@ -124,9 +150,8 @@ void multiply(const matrix_product& p, double alpha, double beta, footprint* tou
       }
     }
     p.c.for_each(index, p.m, p.n, footprint::writes, touched, [&](s64 i, s64 j, std::byte* at) {
-      write_element(
-          at, p.c.element,
-          alpha * sums[j * p.m + i] + (beta != 0 ? beta * read_element(at, p.c.element) : 0));
+      write_element(at, p.c.element,
+                    alpha * sums[j * p.m + i] + (beta != 0 ? beta * c[j * p.m + i] : 0));
     });
   }
 }
@@ -135,19 +160,27 @@ int queue_product(const void* handle, const matrix_product& p, const void* alpha
                   type of_scalars) {
   return blas([&] {
     const blas_handle& state = all_blas_handles()[handle];
-    demand(std::min({p.m, p.n, p.k, p.batch}) >= 0 && p.c.leading >= (p.c.transposed ? p.n : p.m) &&
-           p.a.leading >= (p.a.transposed ? p.k : p.m) &&
-           p.b.leading >= (p.b.transposed ? p.n : p.k));
+    demand(std::min({p.m, p.n, p.k, p.batch}) >= 0 && p.a.fits(p.m, p.k) && p.b.fits(p.k, p.n) &&
+           p.c.fits(p.m, p.n));
     if (simt::trace_session::current() != nullptr)
       throw simt::unsupported("a call of cuBLAS cannot be traced");
-    const auto scalar = [&](const void* at) {
-      return read_element(use_bytes(address_of(at), of_scalars.bytes(), footprint::reads, nullptr),
-                          of_scalars);
+    // One on the host is read now, and one on the device when the product runs.
+    const auto scalar = [&](const void* at) -> std::function<double(footprint*)> {
+      demand(at != nullptr);
+      if (state.pointer_mode == 0)
+        return [x = read_element(static_cast<const std::byte*>(at), of_scalars)](footprint*) {
+          return x;
+        };
+      require_on_device(address_of(at), of_scalars.bytes(), "read", "cuBLAS");
+      return [at, of_scalars](footprint* touched) {
+        return read_element(
+            use_bytes(address_of(at), of_scalars.bytes(), footprint::reads, touched), of_scalars);
+      };
     };
     submit(state.stream,
            {"the cuBLAS product",
             [p, x = scalar(alpha), y = scalar(beta)](const operation&, footprint* touched) {
-              multiply(p, x, y, touched);
+              multiply(p, x(touched), y(touched), touched);
             }},
            cudaGraphNodeTypeKernel);
   });
@@ -197,6 +230,27 @@ int cublasGetPointerMode_v2(void* handle, int* mode) {
 }
 int cublasSetWorkspace_v2(void* handle, void*, size_t) {
   return blas([&] { all_blas_handles()[handle]; });
+}
+
+int cublasSetMatrix(int rows, int columns, int size, const void* from, int from_leading, void* to,
+                    int to_leading) {
+  return blas([&] {
+    demand(std::min(rows, columns) >= 0 && std::min({size, from_leading, to_leading}) > 0);
+    const auto unit = static_cast<std::size_t>(size);
+    const cudaError_t code = cudaMemcpy2D(to, to_leading * unit, from, from_leading * unit,
+                                          rows * unit, columns, cudaMemcpyDefault);
+    demand(code == cudaSuccess, code);
+  });
+}
+int cublasGetMatrix(int rows, int columns, int size, const void* from, int from_leading, void* to,
+                    int to_leading) {
+  return cublasSetMatrix(rows, columns, size, from, from_leading, to, to_leading);
+}
+int cublasSetVector(int length, int size, const void* from, int from_step, void* to, int to_step) {
+  return cublasSetMatrix(1, length, size, from, from_step, to, to_step);
+}
+int cublasGetVector(int length, int size, const void* from, int from_step, void* to, int to_step) {
+  return cublasSetVector(length, size, from, from_step, to, to_step);
 }
 
 const char* cublasGetStatusName(int code) {
@@ -252,7 +306,6 @@ CUVETTE_PRODUCTS(cublasDgemm_v2, cublasDgemmStridedBatched, CUDA_R_64F)
 CUVETTE_PRODUCTS(cublasHgemm, cublasHgemmStridedBatched, CUDA_R_16F)
 #undef CUVETTE_PRODUCTS
 
-// A vector is a matrix of one row, turned.
 #define CUVETTE_VECTOR_PRODUCT(name, of)                                                    \
   int name(void* handle, int turn, int m, int n, const void* alpha, const void* a, int lda, \
            const void* x, int x_step, const void* beta, void* y, int y_step) {              \
@@ -261,8 +314,8 @@ CUVETTE_PRODUCTS(cublasHgemm, cublasHgemmStridedBatched, CUDA_R_16F)
                           1,                                                                \
                           turn != 0 ? m : n,                                                \
                           {address_of(a), of, lda, 0, turn != 0},                           \
-                          {address_of(x), of, x_step, 0, true},                             \
-                          {address_of(y), of, y_step, 0, true}},                            \
+                          matrix::of_vector(x, of, x_step, turn != 0 ? m : n),              \
+                          matrix::of_vector(y, of, y_step, turn != 0 ? n : m)},             \
                          alpha, beta, of);                                                  \
   }
 CUVETTE_VECTOR_PRODUCT(cublasSgemv_v2, f32)

@@ -15,6 +15,7 @@ struct CUgraphExec_st {  // NOLINT(readability-identifier-naming)
     std::shared_ptr<cuvette::detail::ptx::work_queue> queue;
   };
   std::vector<step> steps;
+  cuvette::detail::ptx::stream_clock end;  ///< of its latest launch, which the next comes after
 };
 
 namespace cuvette::detail::ptx {
@@ -48,8 +49,9 @@ CUgraphExec_st instantiate(const CUgraph_st& graph) {
   return made;
 }
 
-void launch_graph(const CUgraphExec_st& graph, work_queue& on) {
+void launch_graph(CUgraphExec_st& graph, work_queue& on) {
   timeline& order = timeline::instance();
+  order.wait_in(on, graph.end);
   const stream_clock start = order.mark(on);
   std::vector<stream_clock> ends;
   for (const CUgraphExec_st::step& each : graph.steps) {
@@ -58,6 +60,7 @@ void launch_graph(const CUgraphExec_st& graph, work_queue& on) {
     run_on(*each.queue, each.what, each.type);
     order.wait_in(on, ends.emplace_back(each.queue->clock));
   }
+  graph.end = on.clock;
 }
 
 template <class Make>

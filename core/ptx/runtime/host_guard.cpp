@@ -29,8 +29,11 @@ void on_fault(int /*signal*/, siginfo_t* about, void* /*state*/) {
   const auto handler = std::ranges::find(trace.returns, __builtin_return_address(0));
   if (handler + 1 < trace.returns.end()) handler[1] = static_cast<char*>(handler[1]) + 1;
   // The access is tried again, and then faults for good.
-  if (!timeline::instance().handle_fault(address_of(about->si_addr), trace))
-    sigaction(SIGSEGV, &earlier_action, nullptr);
+  if (!timeline::instance().handle_fault(address_of(about->si_addr), trace)) {
+    // That handler may hand it back to this one, which must then be the last.
+    const struct sigaction next = std::exchange(earlier_action, {});
+    sigaction(SIGSEGV, &next, nullptr);
+  }
   if (about->si_code <= 0)
     static_cast<void>(std::raise(SIGSEGV));  // it was sent, and nothing faults
 }
@@ -82,6 +85,7 @@ void timeline::close_pages() {
   for (const u64 page : std::exchange(opened_device_pages_, {}))
     protect(page, page_size(), PROT_NONE);
   faults_.clear();
+  writes_.clear();
   for (const bool written : {false, true}) {
     for (const record& each : pending_) {
       for (const page_run& run : each.pages) {
@@ -118,10 +122,10 @@ bool timeline::handle_fault(u64 address, const host_trace& trace) {
       page >= owner->where.address + owner->where.size) {
     return false;
   }
-  // The fault does not say whether it was a write. If it comes again on a readable page, it was.
-  const int faults = ++faults_[page];
-  const bool writes = faults > 1;
-  if (faults > 1000) return false;  // so it is no fault of ours
+  // The fault does not say whether it was a write. If a thread has it again on a readable page, it
+  // was.
+  const bool writes = !faults_.emplace(page, std::this_thread::get_id()).second;
+  if (writes && ++writes_[page] > 1000) return false;  // so it is no fault of ours
   for (const record& each : pending_) {
     const auto part = each.touched.parts.find(owner->serial);
     if (part == each.touched.parts.end() || each.touched.signals_host) continue;
@@ -139,7 +143,7 @@ bool timeline::handle_fault(u64 address, const host_trace& trace) {
     });
     break;
   }
-  protect(page, page_size(), writes ? PROT_READ | PROT_WRITE : PROT_READ);
+  protect(page, page_size(), writes_.contains(page) ? PROT_READ | PROT_WRITE : PROT_READ);
   return true;
 }
 

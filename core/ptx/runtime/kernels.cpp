@@ -24,6 +24,11 @@ std::vector<call_configuration>& configurations() {
 cudaError_t launch_kernel(const void* kernel, const call_configuration& how, void** arguments,
                           bool cooperative = false, extent cluster = {}) {
   return api([&] {
+    try {
+      find_stream(how.stream);
+    } catch (const status& cause) {
+      refuse_launch({cause.code, "its stream was destroyed, or never made"}, kernel);
+    }
     submit(how.stream,
            checked_launch(kernel, how.grid, how.block, arguments, how.shared_bytes, cooperative,
                           cluster),

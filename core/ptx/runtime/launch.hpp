@@ -26,9 +26,18 @@ operation prepare_launch(const launch_request& request, void** arguments);
 operation checked_launch(const void* kernel, dim3 grid, dim3 block, void** arguments,
                          std::size_t shared_bytes, bool cooperative = false, extent cluster = {});
 
-/// The latest, unless the program has asked for its last error since.
-inline std::optional<launch_refusal>& unread_refusal() {
-  return lasting<std::optional<launch_refusal>>();
+/// For each of the host's threads, those since it last asked for its last error: one for each
+/// place.
+using refusals_by_thread = std::deque<std::vector<launch_refusal>>;
+inline refusals_by_thread& all_unread_refusals() { return lasting<refusals_by_thread>(); }
+
+/// The calling thread's. It needs the runtime's lock.
+inline std::vector<launch_refusal>& unread_refusals() {
+  thread_local auto& own = all_unread_refusals().emplace_back();
+  return own;
 }
+
+/// Notes the refusal, and throws its `status`.
+[[noreturn]] void refuse_launch(launch_refusal cause, const void* kernel);
 
 }  // namespace cuvette::detail::ptx

@@ -17,6 +17,10 @@ namespace {
 handles<CUstream_st>& all_streams() { return lasting<handles<CUstream_st>>(); }
 handles<CUevent_st>& all_events() { return lasting<handles<CUevent_st>>(); }
 
+void record(CUevent_st& event, work_queue& queue) {
+  event = {event.has_time, std::chrono::steady_clock::now(), timeline::instance().mark(queue)};
+}
+
 }  // namespace
 
 CUstream_st& add_stream(bool blocks) {
@@ -42,6 +46,7 @@ void run_on(work_queue& queue, const operation& what, cudaGraphNodeType type) {
   timeline& order = timeline::instance();
   // A host function may tell any thread that the stream has got so far.
   if (type == cudaGraphNodeTypeHost) order.wait_for(order.mark(queue));
+  if (what.ordering) what.ordering(queue);
   if (what.work) order.run(queue, what);
 }
 
@@ -136,12 +141,15 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return api([&] {
     const CUstream_st& on = find_stream(stream);
     CUevent_st& mark = all_events()[event];
-    mark = {mark.has_time, std::chrono::steady_clock::now(), timeline::instance().mark(*on.queue),
-            on.capture, on.frontier};
+    record(mark, *on.queue);
+    mark.capture = on.capture;
+    mark.frontier = on.frontier;
   });
 }
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned) {
-  return cudaEventRecord(event, stream);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  if ((flags & cudaEventRecordExternal) == 0) return cudaEventRecord(event, stream);
+  const auto ordering = [event](work_queue& queue) { record(all_events()[event], queue); };
+  return api([&] { submit(stream, {{}, {}, ordering}, cudaGraphNodeTypeEventRecord); });
 }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return api([&] { timeline::instance().wait_for(all_events()[event].after); });
@@ -160,12 +168,19 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  const auto ordering = [event](work_queue& queue) {
+    timeline::instance().wait_in(queue, all_events()[event].after);
+  };
   return api([&] {
     CUstream_st& on = find_stream(stream);
     const CUevent_st& mark = all_events()[event];
+    if ((flags & cudaEventWaitExternal) != 0) {
+      submit(stream, {{}, {}, ordering}, cudaGraphNodeTypeWaitEvent);
+      return;
+    }
     if (mark.capture == nullptr) {
-      timeline::instance().wait_in(*on.queue, mark.after);
+      ordering(*on.queue);
       return;
     }
     on.capture = mark.capture;

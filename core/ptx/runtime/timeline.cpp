@@ -77,6 +77,7 @@ bool timeline::is_new(const host_trace& trace) {
 }
 
 void timeline::run(work_queue& queue, const operation& what) {
+  watch_host();
   mark(queue);
   record made{queue.number, ++ticks_, what.label, what.trace, {}};
   open_pages();

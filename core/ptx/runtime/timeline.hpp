@@ -2,15 +2,20 @@
 
 #include <deque>
 #include <functional>
+#include <thread>
 
 #include "ptx/runtime/api.hpp"
 
 namespace cuvette::detail::ptx {
 
+struct work_queue;
+
 /// A launch, a copy or a fill.
 struct operation {
   std::string label;  ///< as in "the kernel scale"
   std::function<void(const operation& self, footprint* touched)> work;  ///< null is for no record
+  std::function<void(work_queue&)>
+      ordering{};  ///< in place of work: an event is recorded or awaited
   host_trace trace = checks_launches() ? host_trace::here() : host_trace{};
 };
 
@@ -78,7 +83,8 @@ class timeline {
   stream_clock of_blocking_;  // what the default stream waits for
   std::deque<record> pending_;
   std::vector<u64> opened_device_pages_;
-  std::map<u64, int> faults_;  // by page, since they were closed
+  std::set<std::pair<u64, std::thread::id>> faults_;  // by page, since they were closed
+  std::map<u64, int> writes_;                         // that faulted on each page since then
   std::set<std::pair<u64, decltype(host_trace::returns)>> reported_;
 };
 
