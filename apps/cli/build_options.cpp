@@ -45,7 +45,7 @@ option_list build_options(sweep_options& options) {
        {"--flag", "FLAG", "Pass a flag to nvcc, as in --flag=--use_fast_math", flag(compile, ""),
         true},
        {"--arch", "LIST",
-        "GPU architectures to compile for, as in 80,90a (default: the local GPUs')",
+        "GPU architectures to compile for, as in 80,90a (default: the local GPUs'; 90a in exec)",
         [&options](const std::string& list) {
           options.workers.experiments.architectures = parse_architectures(list);
         }},

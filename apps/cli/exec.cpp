@@ -55,7 +55,7 @@ int check_program(const exec_request& request) {
       throw usage_error(fmt::format(
           "'{}' is no .cu or .cpp file; a built program and any arguments go after --", file));
   }
-  options.output.prepare(from.files);
+  options.output.prepare(from.files.empty() ? std::vector{request.arguments[0]} : from.files);
 
   sweep::exec_options how{.words = request.arguments,
                           .output_to_stderr = options.output.uses_standard_output(),

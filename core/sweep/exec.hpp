@@ -28,7 +28,8 @@ struct exec_options {
   std::function<void(const results::finding_note&)> tell = [](const auto&) {};
 };
 
-/// Throws `usage_error` if the program cannot be started on Cuvette's runtime.
+/// Throws `usage_error` if the program cannot be started on Cuvette's runtime. An interruption goes
+/// to the program, and is left for the caller to throw.
 checked_run run_checked(const exec_options& options);
 
 }  // namespace cuvette::detail::sweep
