@@ -9,6 +9,7 @@ from command import BUILD, ROOT, Test, cuvette, execute, has_gpu, has_toolkit, r
 
 PROGRAMS = ROOT / "tests/programs"
 FAULTS = PROGRAMS / "faults.cu"
+HOST_FAULTS = PROGRAMS / "host_faults.cu"
 CACHE = {"CUVETTE_CACHE": str(BUILD / "tests/cache")}
 
 
@@ -17,8 +18,8 @@ def nvcc():
     return re.search(r"built_nvcc='(.*)'", (BUILD / "apps/locations.sh").read_text())[1]
 
 
-def line_with(text):
-    lines = FAULTS.read_text().splitlines()
+def line_with(text, source=FAULTS):
+    lines = source.read_text().splitlines()
     return next(number for number, line in enumerate(lines, 1) if text in line)
 
 
@@ -36,20 +37,25 @@ class Exec(Test):
         return program
 
     def test_each_fault_is_found_at_its_line_and_no_twin_is_flagged(self):
-        expected = re.findall(r"// (\w+) finds (.*)", FAULTS.read_text())
-        self.assertGreater(len(expected), 20)
-        for name, kind in expected:
+        expected = [
+            (source, *case)
+            for source in [FAULTS, HOST_FAULTS]
+            for case in re.findall(r"// (\w+) finds (.*)", source.read_text())
+        ]
+        self.assertGreater(len(expected), 40)
+        for source, name, kind in expected:
             with self.subTest(name):
-                run = self.check(FAULTS, passed=[name])
+                run = self.check(source, passed=[name])
                 self.assertEqual(run.status, 1, run.err)
                 first = run.context["findings"][0]
                 self.assertEqual(first["kind"], kind, first)
-                self.assertEqual((ROOT / first["file"]).name, FAULTS.name)
+                self.assertEqual((ROOT / first["file"]).name, source.name)
                 self.assertIn(f"faults.cu:{first['line']}", first["message"])
                 self.assertIn(first["message"], run.err)
                 # A statement may have been broken over two lines.
-                self.assertIn(line_with(f"// {name} finds") - first["line"], (0, 1), first)
-                twin = self.succeeds(self.check(FAULTS, "--strict", passed=[name, "mended"]))
+                comment = line_with(f"// {name} finds", source)
+                self.assertIn(comment - first["line"], (0, 1), first)
+                twin = self.succeeds(self.check(source, "--strict", passed=[name, "mended"]))
                 self.assertEqual(twin.context["findings"], [])
 
     def test_a_deadlock_says_who_waits_for_whom(self):
@@ -64,8 +70,13 @@ class Exec(Test):
 
     def test_thrust_gives_its_answer(self):
         self.assertEqual(
-            self.check(FAULTS, passed=["thrust_past_the_end", "mended"]).out, "0 100000\n"
+            self.check(HOST_FAULTS, passed=["thrust_past_the_end", "mended"]).out, "0 100000\n"
         )
+
+    def test_a_product_follows_the_definition_of_blas(self):
+        run = self.succeeds(self.check(HOST_FAULTS, passed=["backwards_product"]))
+        first, second = 3 * (11 + 3 * 9 + 5 * 7) + 10, 3 * (2 * 11 + 4 * 9 + 6 * 7) + 20
+        self.assertEqual(run.out, f"{second} 0 {first}\n")
 
     def test_all_findings_are_given_and_a_comment_accepts_one(self):
         run = self.check(FAULTS, passed=["two_faults"])
@@ -87,7 +98,7 @@ class Exec(Test):
 
     def test_an_unknown_instruction_is_refused_with_its_line(self):
         run = self.check(FAULTS, passed=["unknown_instruction"])
-        self.refuses(run, "'vadd4.u32.u32.u32'")
+        self.refuses(run, "'vmad.u32.u32.u32'")
         self.assertIn(f"faults.cu:{line_with('is refused here')}", run.err)
 
     def test_a_program_keeps_its_output_and_its_status(self):
@@ -133,11 +144,32 @@ class Exec(Test):
             "does not have cudaIpcCloseMemHandle", self.check(passed=[program, "more"]).err
         )
         self.refuses(self.check(passed=[self.build(source)]), "-cudart shared")
+        self.refuses(self.check(passed=["sh", "-c", '"$0"; true', program]), "ran unchecked")
+        self.refuses(cuvette("exec", "--json", program, "--", program), "would overwrite")
+
+    def test_a_file_as_people_save_it_keeps_its_comments_and_its_name(self):
+        source = self.folder / "größe 日本.cu"
+        source.write_bytes(
+            b"\xef\xbb\xbf__global__ void race(int* p) {\r\n"
+            b"  *p = threadIdx.x;  // cuvette: allow race\r\n}\r\n"
+            b"int main() { int* p; cudaMalloc(&p, 4);\r\n"
+            b"#pragma omp parallel num_threads(2)\r\n  race<<<1, 2>>>(p);\r\n}\r\n"
+        )
+        run = self.succeeds(self.check(source, "--flag=-Xcompiler=-fopenmp"))
+        [found] = run.context["findings"]
+        self.assertEqual(((ROOT / found["file"]).name, found["line"]), (source.name, 2))
+
+    def test_an_interrupted_program_ends_in_its_own_way_and_leaves_its_results(self):
+        script = "trap 'echo saved; exit 3' TERM; kill -TERM $PPID; while :; do sleep 0.1; done"
+        run = self.check(passed=["sh", "-c", script])
+        self.assertEqual((run.status, run.out, run.context["exit_status"]), (143, "saved\n", 3))
 
     def test_bad_requests_are_refused(self):
         broken = self.folder / "broken.cu"
         broken.write_text("int main() { return missing; }\n")
         self.refuses(self.check(broken), "broken.cu:1")
+        broken.write_text("int missing();\nint main() { return missing(); }\n")
+        self.assertRegex(self.check(broken).err, r"did not build: .*undefined reference to .missing")
         self.refuses(self.check(), "name the program")
         self.refuses(self.check("./program"), "go after --")
         self.refuses(self.check(passed=["./absent"]), "cannot run './absent'")

@@ -25,6 +25,9 @@ A_PROGRAM = """// cuvette: -I include
 __global__ void fill(int* out) { *out = ONE; }
 int main() {}
 """
+A_RACE = """__global__ void race(int* p) { *p = threadIdx.x; }
+int main() { int* p; cudaMalloc(&p, 4); race<<<1, 2>>>(p); }
+"""
 
 
 class Installed(InstalledTest):
@@ -62,6 +65,13 @@ class Installed(InstalledTest):
         self.require_cuda()
         table = self.succeeds(self.cuvette("build", "old/01-program.cu", "--arch", "80")).out
         self.assertRegex(table, r"fill +sm_80 .* 100%")
+
+    def test_exec_checks_a_program(self):
+        self.require_cuda()
+        self.write({"race.cu": A_RACE})
+        run = self.cuvette("exec", "race.cu")
+        self.assertEqual(run.status, 1, run.err)
+        self.assertRegex(run.err, "data race .* at race.cu:1")
 
     def test_a_finding_names_the_users_lines(self):
         source = ROOT / "tests/packaging/split_barrier_bad.cu"

@@ -1,21 +1,24 @@
-// Each case has one fault, unless a second argument mends it. A comment names what is found on its
-// line: CASE finds KIND.
+// Faults within a kernel.
 #include <cooperative_groups.h>
-#include <thrust/device_vector.h>
-#include <thrust/reduce.h>
-#include <thrust/transform.h>
+#include <cooperative_groups/reduce.h>
+#include <cuda_pipeline.h>
 #include <cub/block/block_scan.cuh>
 #include <cuda/atomic>
 #include <cuda/barrier>
 #include <cuda/pipeline>
 
 #include <cassert>
-#include <cstdio>
-#include <functional>
-#include <map>
-#include <string>
 
-#define KERNEL(name) __global__ void name([[maybe_unused]] int* data, [[maybe_unused]] bool mended)
+#include "cases.cuh"
+
+using block_barrier = cuda::barrier<cuda::thread_scope_block>;
+
+/// Not constructed, which clang would refuse of a shared variable.
+template <class T>
+__device__ T& shared_object() {
+  __shared__ __align__(8) char bytes[sizeof(T)];
+  return *reinterpret_cast<T*>(bytes);
+}
 
 KERNEL(copy_without_wait) {
   __shared__ __align__(16) int staged[64];
@@ -29,8 +32,7 @@ KERNEL(copy_without_wait) {
 
 KERNEL(bulk_copy_without_wait) {
   __shared__ __align__(16) int staged[64];
-#pragma nv_diag_suppress static_var_with_dynamic_init
-  __shared__ cuda::barrier<cuda::thread_scope_block> arrived;
+  auto& arrived = shared_object<block_barrier>();
   if (threadIdx.x == 0) init(&arrived, blockDim.x);
   __syncthreads();
   if (threadIdx.x == 0) cuda::memcpy_async(staged, data, cuda::aligned_size_t<16>(256), arrived);
@@ -149,6 +151,95 @@ KERNEL(maximum_without_swap) {
   }
 }
 
+KERNEL(source_overwritten) {
+  __shared__ int staged[64];
+  __pipeline_memcpy_async(&staged[threadIdx.x], &data[threadIdx.x], sizeof(int));
+  __pipeline_commit();
+  if (mended) __pipeline_wait_prior(0);
+  data[threadIdx.x] = 1;  // source_overwritten finds data race
+  __pipeline_wait_prior(0);
+}
+
+KERNEL(pipeline_without_wait) {
+  __shared__ int staged[64];
+  const auto block = cooperative_groups::this_thread_block();
+  auto pipe = cuda::make_pipeline(
+      block, &shared_object<cuda::pipeline_shared_state<cuda::thread_scope_block, 1>>());
+  pipe.producer_acquire();
+  cuda::memcpy_async(block, staged, data, sizeof staged, pipe);
+  pipe.producer_commit();
+  if (mended) pipe.consumer_wait();
+  data[100 + threadIdx.x] = staged[63 - threadIdx.x];  // pipeline_without_wait finds data race
+  if (mended) pipe.consumer_release();
+}
+
+KERNEL(last_lane_without_fence) {
+  data[1 + threadIdx.x] = 1;
+  __threadfence();
+  if (atomicAdd(data, 1) != 63) return;
+  if (mended) __threadfence();
+  data[100] = data[1 + 62];  // last_lane_without_fence finds data race
+}
+
+// The reader happens to run last.
+KERNEL(total_too_early) {
+  atomicAdd(data, 1);
+  if (mended) __syncthreads();
+  if (threadIdx.x == 63) data[1] = *data;  // total_too_early finds data race
+}
+
+KERNEL(wide_tile_without_sync) {
+  const auto tile =
+      cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  data[threadIdx.x] = cooperative_groups::reduce(tile, 1, cooperative_groups::plus<int>());
+  if (mended) tile.sync();
+  data[100 + threadIdx.x] = data[63 - threadIdx.x];  // wide_tile_without_sync finds data race
+}
+
+// The optimizer loads all four members.
+KERNEL(member_in_use) {
+  auto* points = reinterpret_cast<int4*>(data);
+  int sum = 0;
+  for (int j = 0; j < 64; ++j) sum += points[j].x + points[j].y + points[j].z;
+  if (mended) points[threadIdx.x].w = sum;
+  if (!mended) points[threadIdx.x].z = sum;  // member_in_use finds data race
+}
+
+// The optimizer reads it in any case.
+KERNEL(guarded_read) {
+  __shared__ int best;
+  const int found = data[0];
+  if (threadIdx.x == 0 && found > 0) best = found;
+  __syncthreads();
+  data[1 + threadIdx.x] =
+      found > 0 || !mended ? best : -1;  // guarded_read finds uninitialized read
+}
+
+KERNEL(group_leaves_loop) {
+  for (unsigned i = threadIdx.x;; i += 64) {
+    if (i >= 96 && mended) return;
+    if (i >= 96) break;
+    cooperative_groups::this_thread_block().sync();  // group_leaves_loop finds divergent barrier
+    data[i] = 1;
+  }
+  data[100 + threadIdx.x] = 2;
+}
+
+KERNEL(barrier_one_short) {
+  auto& meeting = shared_object<block_barrier>();
+  if (threadIdx.x == 0) init(&meeting, mended ? 63 : 64);
+  __syncthreads();
+  if (threadIdx.x < 63) meeting.arrive_and_wait();  // barrier_one_short finds deadlock
+}
+
+// Neither the first lane of the warp nor the last has anything to store.
+KERNEL(inner_lanes_without_swap) {
+  const int own = threadIdx.x % 32 == 5 ? 7 : 0;
+  for (int seen = data[0]; seen < own;)
+    seen = mended ? atomicCAS(data, seen, own)
+                  : atomicExch(data, own);  // inner_lanes_without_swap finds data race
+}
+
 KERNEL(too_many_blocks_to_meet) {
   if (threadIdx.x == 0) {
     atomicAdd(data, 1);
@@ -169,8 +260,6 @@ KERNEL(failed_assertion) {
   assert(mended || threadIdx.x != 40);  // failed_assertion finds failed assertion
 }
 
-KERNEL(count) { atomicAdd(data, 1); }  // fresh_memory finds uninitialized read
-
 KERNEL(store_one) { data[0] = 1; }
 
 KERNEL(two_faults) {
@@ -180,77 +269,12 @@ KERNEL(two_faults) {
 }
 
 KERNEL(unknown_instruction) {
-  asm("vadd4.u32.u32.u32 %0, %0, %0, %0;" : "+r"(data[threadIdx.x]));  // is refused here
-}
-
-KERNEL(fill) { data[threadIdx.x] = 1; }
-
-// The other cases are the host's.
-void two_streams(int* data, bool mended) {
-  cudaStream_t other = nullptr;
-  cudaStreamCreateWithFlags(&other, mended ? cudaStreamDefault : cudaStreamNonBlocking);
-  fill<<<1, 32, 0, other>>>(data + 32, mended);
-  fill<<<1, 32>>>(data, mended);
-  count<<<1, 1>>>(data + 40, mended);  // two_streams finds race between streams
-}
-
-void managed_without_wait(int* data, bool mended) {
-  cudaMallocManaged(&data, 1 << 20);
-  fill<<<1, 32>>>(data, mended);
-  data[100000] = 1;
-  if (mended) cudaDeviceSynchronize();
-  std::printf("%d\n", data[3]);  // managed_without_wait finds race with the host
-}
-
-void pinned_reused(int* data, bool mended) {
-  int* pinned = nullptr;
-  cudaMallocHost(&pinned, sizeof(int));
-  cudaMemcpyAsync(data, pinned, sizeof(int), cudaMemcpyHostToDevice);
-  std::printf("%d\n", *pinned);
-  if (mended) cudaStreamSynchronize(nullptr);
-  *static_cast<volatile int*>(pinned) = 2;  // pinned_reused finds race with the host
-}
-
-void host_reads_device(int* data, bool mended) {
-  int copy = 0;
-  cudaMemcpy(&copy, data, sizeof copy, cudaMemcpyDeviceToHost);
-  std::printf("%d\n",
-              mended ? copy : *data);  // host_reads_device finds host access to device memory
-}
-
-void fresh_memory(int* data, bool mended) {
-  int* fresh = nullptr;
-  cudaMalloc(&fresh, sizeof(int));
-  if (mended) cudaMemset(fresh, 0, sizeof(int));
-  cudaMemcpy(data, fresh, sizeof(int), cudaMemcpyDeviceToDevice);
-  count<<<1, 1>>>(data, mended);
-}
-
-void long_copy(int* data, bool mended) {
-  cudaMemset(data, 0, mended ? 4096 : 4097);  // long_copy finds out-of-bounds access
-  cudaGetLastError();
-}
-
-void unheeded_refusal(int* data, bool mended) {
-  fill<<<dim3(1, 70000), 1>>>(data, mended);  // unheeded_refusal finds launch error
-  if (mended) cudaGetLastError();
-}
-
-// The library's kernels have no line of ours, so the call stands for them.
-void thrust_past_the_end(int* data, bool mended) {
-  const thrust::device_ptr<int> first(data);
-  thrust::device_vector<int> big(50'000, 1);
-  thrust::transform(big.begin(), big.end(), big.begin(),
-                    [] __device__(int x) -> int { return 2 * x; });
-  const int sum = thrust::reduce(
-      first, first + (mended ? 1024 : 1025));  // thrust_past_the_end finds out-of-bounds access
-  std::printf("%d %d\n", sum, thrust::reduce(big.begin(), big.end()));
+  asm("vmad.u32.u32.u32 %0, %0, %0, %0;" : "+r"(data[threadIdx.x]));  // is refused here
 }
 
 int main(int argc, char** argv) {
-  using host_case = std::function<void(int*, bool)>;
   const auto on = [](void (*kernel)(int*, bool), unsigned blocks = 1,
-                     unsigned mended_blocks = 0) -> host_case {
+                     unsigned mended_blocks = 0) -> test_case {
     return [=](int* data, bool mended) {
       void* arguments[] = {static_cast<void*>(&data), &mended};
       const unsigned grid = mended && mended_blocks != 0 ? mended_blocks : blocks;
@@ -259,37 +283,33 @@ int main(int argc, char** argv) {
     };
   };
 #define ON(kernel, ...) {#kernel, on(kernel __VA_OPT__(, ) __VA_ARGS__)}
-#define HOST(function) {#function, function}
-  const std::map<std::string, host_case> cases{ON(copy_without_wait),
-                                               ON(bulk_copy_without_wait),
-                                               ON(scan_storage_reused),
-                                               ON(release_without_acquire, 2),
-                                               ON(fence_of_another_thread, 2),
-                                               ON(volatile_flag_too_early),
-                                               ON(named_barrier_too_early),
-                                               ON(missing_grid_barrier, 2),
-                                               ON(local_array_into_the_next),
-                                               ON(read_before_guard),
-                                               ON(absent_lanes),
-                                               ON(maximum_without_swap),
-                                               ON(too_many_blocks_to_meet, 5000, 100),
-                                               ON(lock_held_at_a_barrier),
-                                               ON(failed_assertion),
-                                               ON(store_one),
-                                               ON(two_faults),
-                                               ON(unknown_instruction),
-                                               HOST(two_streams),
-                                               HOST(managed_without_wait),
-                                               HOST(pinned_reused),
-                                               HOST(host_reads_device),
-                                               HOST(fresh_memory),
-                                               HOST(long_copy),
-                                               HOST(unheeded_refusal),
-                                               HOST(thrust_past_the_end)};
-  int* data = nullptr;
-  cudaMalloc(&data, 4096);
-  cudaMemset(data, 0, 4096);
-  cudaDeviceSynchronize();
-  cases.at(argv[1])(data, argc > 2);
-  cudaDeviceSynchronize();
+  run_case({ON(copy_without_wait),
+            ON(bulk_copy_without_wait),
+            ON(scan_storage_reused),
+            ON(release_without_acquire, 2),
+            ON(fence_of_another_thread, 2),
+            ON(volatile_flag_too_early),
+            ON(named_barrier_too_early),
+            ON(missing_grid_barrier, 2),
+            ON(local_array_into_the_next),
+            ON(read_before_guard),
+            ON(absent_lanes),
+            ON(maximum_without_swap),
+            ON(source_overwritten),
+            ON(pipeline_without_wait),
+            ON(last_lane_without_fence),
+            ON(total_too_early),
+            ON(wide_tile_without_sync),
+            ON(member_in_use),
+            ON(guarded_read),
+            ON(group_leaves_loop),
+            ON(barrier_one_short),
+            ON(inner_lanes_without_swap),
+            ON(too_many_blocks_to_meet, 5000, 100),
+            ON(lock_held_at_a_barrier),
+            ON(failed_assertion),
+            ON(store_one),
+            ON(two_faults),
+            ON(unknown_instruction)},
+           argc, argv);
 }

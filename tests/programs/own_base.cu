@@ -1,6 +1,6 @@
 // Experiments in Cuvette's shape, with nothing of Cuvette's.
 #include <cstdio>
-#include <cstdlib>
+#include <string>
 
 template <class Derived>
 __global__ void f();
@@ -29,5 +29,5 @@ __global__ void f<experiment1>() {
 
 int main(int argc, char** argv) {
   experiment1{}.run();
-  return argc > 1 ? std::atoi(argv[1]) : 0;
+  return argc > 1 ? std::stoi(argv[1]) : 0;
 }

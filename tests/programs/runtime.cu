@@ -39,8 +39,8 @@ void memory_of_each_kind() {
     std::printf("type %d, sum %d\n", about.type, sum_of(each));
   }
   SHOW(cudaHostRegister(all[4], bytes, 0));
-  SHOW(cudaFree(all[0] + 1));
-  SHOW(cudaFreeHost(all[0]));
+  SHOW(cudaFree(all[0] + 1));  // cuvette: allow illegal address
+  SHOW(cudaFreeHost(all[0]));  // cuvette: allow illegal address
   SHOW(cudaMalloc(all.data() + 4, std::size_t{1} << 50));
   SHOW(cudaGetLastError());
   SHOW(cudaGetLastError());
@@ -61,7 +61,7 @@ void memory_of_each_kind() {
   const int five = 5;
   NEED(cudaMemcpyToSymbol(factor, &five, sizeof five));
   NEED(cudaMemcpyToSymbol(table, &five, sizeof five, 12));
-  SHOW(cudaMemcpyToSymbol(table, &five, sizeof five, 16));
+  SHOW(cudaMemcpyToSymbol(table, &five, sizeof five, 16));  // cuvette: allow out-of-bounds
   SHOW(cudaMemcpyToSymbol(five, &five, sizeof five));
   use_symbols<<<1, 1>>>();
   NEED(cudaDeviceSynchronize());
