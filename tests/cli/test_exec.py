@@ -169,7 +169,9 @@ class Exec(Test):
         broken.write_text("int main() { return missing; }\n")
         self.refuses(self.check(broken), "broken.cu:1")
         broken.write_text("int missing();\nint main() { return missing(); }\n")
-        self.assertRegex(self.check(broken).err, r"did not build: .*undefined reference to .missing")
+        self.assertRegex(
+            self.check(broken).err, r"did not build: .*undefined reference to .missing"
+        )
         self.refuses(self.check(), "name the program")
         self.refuses(self.check("./program"), "go after --")
         self.refuses(self.check(passed=["./absent"]), "cannot run './absent'")
