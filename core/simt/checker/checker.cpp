@@ -106,7 +106,8 @@ void checker::land(const memory_instruction& copy, std::optional<barrier_key> ba
 
 void checker::confront(stamp earlier, const memory_instruction& instruction, int lane,
                        std::uintptr_t address) {
-  const auto [site, form] = site_of(earlier);
+  const code_site site = site_of(earlier).site;
+  const access_form form = site_of(earlier).form;
   const lane_access access = instruction.of_lane(lane);
   const deed past{earlier >> stamp_time_shift, static_cast<int>(earlier & stamp_thread),
                   form.reads_only() && !form.strong(), (earlier & stamp_asynchronous) != 0};

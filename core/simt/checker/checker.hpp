@@ -36,6 +36,7 @@ class checker final : public observer {
   struct site_form {
     code_site site;
     access_form form;
+    unsigned folded_lanes = 0;  ///< whose reads here were left to those of their neighbours
   };
 
   /// What a resident block has to itself. The next block takes it over, stale stamps and all.

@@ -49,14 +49,16 @@ class checker::sweep {
   }
 
   /// Of neighbouring lanes that read one address, the first and the last stand for all.
-  unsigned outer_readers() const {
+  unsigned outer_readers() {
     const lane_addresses& addresses = instruction_.addresses;
     const unsigned lanes = instruction_.threads.lanes;
     unsigned like_next = 0;
     for_each_lane(lanes & lanes >> 1, [&](int lane) {
       like_next |= unsigned{addresses[lane] == addresses[lane + 1]} << lane;
     });
-    return lanes & ~(like_next & like_next << 1);
+    const unsigned inner = like_next & like_next << 1;
+    owner_.sites_[(warp_ >> stamp_site_shift) % most_sites].folded_lanes |= inner;
+    return lanes & ~inner;
   }
 
   /// For a warp whose lanes follow one another. Returns false if any cell needs a closer look.
@@ -116,9 +118,8 @@ class checker::sweep {
     for (const auto plane : {read, far_read}) {
       const stamp earlier = page.get(plane, cell);
       require_after(earlier);
-      // Another lane's read may stand for this one's.
       if (instruction_.form.operation == memory_operation::compare_and_swap &&
-          earlier >= horizon_.own && ((earlier ^ now_) & stamp_thread) < warp_size) {
+          is_own_read(earlier)) {
         owner_.suspects_.note_validated(owner_.site_of(earlier).site);
       }
     }
@@ -136,6 +137,13 @@ class checker::sweep {
 
  private:
   bool is_plainly_before(stamp earlier) const { return horizon_.is_before(earlier, now_); }
+
+  /// Or that of a neighbour which stands for it.
+  bool is_own_read(stamp earlier) const {
+    if (earlier < horizon_.own || ((earlier ^ now_) & stamp_thread) >= warp_size) return false;
+    return horizon::is_same_thread(earlier, now_) ||
+           (owner_.site_of(earlier).folded_lanes >> lane_ & 1) != 0;
+  }
 
   void require_after(stamp earlier) {
     if (!is_plainly_before(earlier)) owner_.confront(earlier, instruction_, lane_, address_);
