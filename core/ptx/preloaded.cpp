@@ -41,7 +41,7 @@ void report_unread(const launch_refusal& refusal) {
   simt::finding_log::instance().add(
       simt::finding_kind::launch_error, place,
       fmt::format("launch error{}, and its thread never asked for the last error: {}",
-                  place.line != 0 ? " at " + place.text() : "", refusal.reason));
+                  at_line(place), refusal.reason));
 }
 
 struct program_watch {

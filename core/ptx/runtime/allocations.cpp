@@ -212,8 +212,8 @@ cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr which, v
     if (which != cudaMemPoolAttrReleaseThreshold)
       throw cuvette::detail::simt::unsupported(
           "the ptx backend knows no attribute of a memory pool but the release threshold, and is "
-          "asked for another at " +
-          host_trace::here().line().text());
+          "asked for another" +
+          at_line(host_trace::here().line()));
     out(static_cast<u64*>(amount)) = out(pool).release_threshold;
   });
 }

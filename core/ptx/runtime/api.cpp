@@ -141,8 +141,7 @@ simt::source_place host_trace::line() const {
 
 void report_call(simt::finding_kind kind, const std::string& message) {
   const simt::source_place place = host_trace::here().line();
-  simt::finding_log::instance().add(kind, place,
-                                    place.line != 0 ? message + " at " + place.text() : message);
+  simt::finding_log::instance().add(kind, place, message + at_line(place));
 }
 
 }  // namespace cuvette::detail::ptx

@@ -57,6 +57,11 @@ struct host_trace {
   std::string_view kernel{};  ///< that they launch, whose own line is no caller's
 };
 
+/// " at main.cu:7", or nothing if the line is unknown.
+inline std::string at_line(const simt::source_place& place) {
+  return place.line != 0 ? " at " + place.text() : "";
+}
+
 /// Logs a fault of the call that the host is making. The message gets its line at the end.
 void report_call(simt::finding_kind kind, const std::string& message);
 

@@ -106,7 +106,7 @@ bool timeline::handle_fault(u64 address, const host_trace& trace) {
     simt::finding_log::instance().add(
         kind, place,
         words(owner != nullptr ? owner->where.place(address, 0) : "memory that was freed",
-              place.line != 0 ? " at " + place.text() : ""));
+              at_line(place)));
   };
   if (memory.is_device_address(address)) {
     report(simt::finding_kind::host_access, [](const std::string& element, const std::string& at) {
@@ -135,11 +135,9 @@ bool timeline::handle_fault(u64 address, const host_trace& trace) {
     const bool is_written = has(footprint::writes) || has(footprint::updates);
     if (!is_written && !(writes && has(footprint::reads))) continue;
     report(simt::finding_kind::host_race, [&](const std::string& element, const std::string& at) {
-      const std::string queued = each.trace.line().text();
       return fmt::format(
           "race with the host on {}: {}{} {} it, and the host uses it{} without having waited",
-          element, each.label, queued.empty() ? "" : " at " + queued,
-          is_written ? "writes" : "reads", at);
+          element, each.label, at_line(each.trace.line()), is_written ? "writes" : "reads", at);
     });
     break;
   }

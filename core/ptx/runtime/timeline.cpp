@@ -55,8 +55,7 @@ void timeline::report_race(const record& earlier, const record& later) {
       if (!is_new(later.trace)) return;
       const auto text = [&](const record& each, const simt::source_place& place, int use) {
         return fmt::format(
-            "{}{} {} it on {}", each.label, place.line != 0 ? " at " + place.text() : "",
-            verbs[use],
+            "{}{} {} it on {}", each.label, at_line(place), verbs[use],
             each.queue == 0 ? "the default stream" : fmt::format("stream {}", each.queue));
       };
       const simt::source_place place = later.trace.line();
