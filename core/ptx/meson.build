@@ -18,6 +18,7 @@ executor_library = static_library(
   'isa/integer.cpp',
   'isa/memory.cpp',
   'isa/move.cpp',
+  'isa/packed.cpp',
   'isa/real.cpp',
   'isa/reals.cpp',
   'isa/system_calls.cpp',

@@ -23,6 +23,10 @@ EXACT = [
     ("mad.wide{.u16,.s16,.u32,.s32}", "W: T T W"),
     ("{abs,neg}{.s16,.s32,.s64}", "T: T"),
     ("{dp4a,dp2a.lo,dp2a.hi}{.u32,.s32}{.u32,.s32}", "b32: b32 b32 b32"),
+    (
+        "v{add,sub,avrg,absdiff,min,max}{2,4}{.u32,.s32}{.u32,.s32}{.u32,.s32}{,.sat,.add}",
+        "b32: b32 b32 b32",
+    ),
     ("{popc,clz}{.b32,.b64}", "b32: T"),
     (f"bfind{{,.shiftamt}}{WORDS}", "b32: T"),
     ("fns.b32", "b32: b32 lane lane"),

@@ -109,9 +109,9 @@ void decode_statement(builder& b) {
   static const opcode_table& table = *new auto([] {
     opcode_table all;
     for (const auto add :
-         {add_integer_opcodes, add_bit_opcodes, add_real_opcodes, add_comparison_opcodes,
-          add_conversion_opcodes, add_move_opcodes, add_memory_opcodes, add_control_opcodes,
-          add_warp_opcodes, add_asynchronous_opcodes, add_texture_opcodes}) {
+         {add_integer_opcodes, add_bit_opcodes, add_packed_opcodes, add_real_opcodes,
+          add_comparison_opcodes, add_conversion_opcodes, add_move_opcodes, add_memory_opcodes,
+          add_control_opcodes, add_warp_opcodes, add_asynchronous_opcodes, add_texture_opcodes}) {
       add(all);
     }
     return all;

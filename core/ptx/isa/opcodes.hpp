@@ -14,6 +14,7 @@ using opcode_table = std::unordered_map<std::string_view, void (*)(builder&)>;
 
 void add_integer_opcodes(opcode_table& table);
 void add_bit_opcodes(opcode_table& table);
+void add_packed_opcodes(opcode_table& table);
 void add_real_opcodes(opcode_table& table);
 void add_comparison_opcodes(opcode_table& table);
 void add_conversion_opcodes(opcode_table& table);
