@@ -49,6 +49,19 @@ function variant_in(text) {
   return text
 }
 
+# PTX writes a path as a C string, with the bytes outside ASCII in octal.
+function unquoted(text,    plain, code) {
+  sub(/^[^"]*"/, "", text)
+  while (match(text, /["\\]/) && substr(text, RSTART, 1) != "\"") {
+    plain = plain substr(text, 1, RSTART - 1)
+    text = substr(text, RSTART + 1)
+    code = text ~ /^[0-7][0-7][0-7]/ ? 64 * substr(text, 1, 1) + 8 * substr(text, 2, 1) + substr(text, 3, 1) : 0
+    plain = plain (code ? sprintf("%c", code) : substr(text, 1, 1))
+    text = substr(text, code ? 4 : 2)
+  }
+  return plain substr(text, 1, RSTART - 1)
+}
+
 # ptxas counts the lines of the PTX, whose .loc lines lead back to the source.
 function read_ptx_place(ptx, last,    text, words, count, file, depth, lines, files, i) {
   while ((getline text < ptx) > 0) {
@@ -58,7 +71,7 @@ function read_ptx_place(ptx, last,    text, words, count, file, depth, lines, fi
       file[depth] = words[2]
       lines[depth] = words[3]
     }
-    if (words[1] == ".file" && split(text, words, "\"") > 1) files[substr(text, 7) + 0] = words[2]
+    if (words[1] == ".file") files[words[2]] = unquoted(text)
   }
   close(ptx)
   for (i = depth; i > 0 && !is_users(path); --i) {

@@ -77,10 +77,10 @@ class Build(ByPathTest):
         self.assertNotIn("warning", run.err)
 
     def test_a_broken_file_among_others(self):
-        self.write("late.cu", '\n__global__ void k() {\n  asm volatile("nonsense;");\n}')
-        kernels, content = self.kernels("late.cu", "plain.cu", "--blocksize", "32", status=1)
+        self.write("spät.cu", '\n__global__ void k() {\n  asm volatile("nonsense;");\n}')
+        kernels, content = self.kernels("spät.cu", "plain.cu", "--blocksize", "32", status=1)
         self.assertEqual(kernels["twin(int*)", "sm_86"]["occupancy"], 16 / 48)
-        self.assertEqual([(f["file"], f["line"]) for f in content["findings"]], [("late.cu", 3)])
+        self.assertEqual([(f["file"], f["line"]) for f in content["findings"]], [("spät.cu", 3)])
 
     def test_an_experiment_is_compiled_once_for_build_and_run(self):
         self.write("starter.cu", (ROOT / "apps/cli/starter.cu").read_text())
