@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "results/record_json.hpp"
@@ -41,6 +42,13 @@ std::string as_json(const sweep::checked_run& run, const std::vector<std::string
   return base::dump(document, 1) + '\n';
 }
 
+/// The program where PATH leads to it, and its arguments: behind a wrapper such as `env`, one of
+/// them is the real program.
+std::vector<std::string> files_named_by(std::vector<std::string> words) {
+  if (const auto found = base::find_program(words.front())) words.push_back(*found);
+  return words;
+}
+
 int check_program(const exec_request& request) {
   const sweep_options& options = request.sweep;
   sweep::sources from = options.workers.experiments;
@@ -55,7 +63,7 @@ int check_program(const exec_request& request) {
       throw usage_error(fmt::format(
           "'{}' is no .cu or .cpp file; a built program and any arguments go after --", file));
   }
-  options.output.prepare(from.files.empty() ? std::vector{request.arguments[0]} : from.files);
+  options.output.prepare(from.files.empty() ? files_named_by(request.arguments) : from.files);
 
   sweep::exec_options how{.words = request.arguments,
                           .output_to_stderr = options.output.uses_standard_output(),

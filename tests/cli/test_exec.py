@@ -1,6 +1,7 @@
 """`cuvette exec` runs a program unchanged, under the checker."""
 
 import functools
+import os
 import re
 import shutil
 import unittest
@@ -145,7 +146,10 @@ class Exec(Test):
         )
         self.refuses(self.check(passed=[self.build(source)]), "-cudart shared")
         self.refuses(self.check(passed=["sh", "-c", '"$0"; true', program]), "ran unchecked")
-        self.refuses(cuvette("exec", "--json", program, "--", program), "would overwrite")
+        path = {"PATH": f"{program.parent}:{os.environ['PATH']}"}
+        for words in [[program], [program.name], ["env", program]]:
+            run = cuvette("exec", "--json", program, "--", *words, env=path)
+            self.refuses(run, "would overwrite")
 
     def test_a_file_as_people_save_it_keeps_its_comments_and_its_name(self):
         source = self.folder / "größe 日本.cu"
