@@ -30,30 +30,30 @@ cudaError_t allocate(void** address, std::size_t size, memory_kind kind) {
   });
 }
 
-allocation& allocation_to_free(const void* address, std::initializer_list<memory_kind> kinds,
-                               cudaError_t otherwise = cudaErrorInvalidValue) {
+allocation* starting_at(const void* address, std::initializer_list<memory_kind> kinds) {
   allocation* found = device_memory::instance().find(address_of(address));
-  if (found != nullptr && found->where.address == address_of(address) &&
-      found->where.kind == simt::region_kind::buffer &&
-      std::ranges::count(kinds, found->kind) > 0) {
-    return *found;
-  }
-  // Programs unregister memory just in case.
-  if (otherwise == cudaErrorInvalidValue) {
-    report_call(simt::finding_kind::illegal_address,
-                "illegal address: memory that was freed already, or that no matching call "
-                "allocated, is freed");
-  }
-  throw status{otherwise};
+  const bool fits = found != nullptr && found->where.address == address_of(address) &&
+                    found->where.kind == simt::region_kind::buffer &&
+                    std::ranges::count(kinds, found->kind) > 0;
+  return fits ? found : nullptr;
 }
 
-cudaError_t release(void* address, std::initializer_list<memory_kind> kinds,
-                    cudaError_t otherwise = cudaErrorInvalidValue) {
+allocation& allocation_to_free(const void* address, std::initializer_list<memory_kind> kinds) {
+  if (allocation* found = starting_at(address, kinds)) return *found;
+  report_call(simt::finding_kind::illegal_address,
+              "illegal address: memory that was freed already, or that no matching call "
+              "allocated, is freed");
+  throw status{cudaErrorInvalidValue};
+}
+
+void release_when_idle(const allocation& old) {
+  timeline::instance().wait_for_all();
+  device_memory::instance().release(old);
+}
+
+cudaError_t release(void* address, std::initializer_list<memory_kind> kinds) {
   return api([&] {
-    if (address == nullptr) return;
-    const allocation& old = allocation_to_free(address, kinds, otherwise);
-    timeline::instance().wait_for_all();
-    device_memory::instance().release(old);
+    if (address != nullptr) release_when_idle(allocation_to_free(address, kinds));
   });
 }
 
@@ -113,7 +113,13 @@ cudaError_t cudaHostRegister(void* address, size_t size, unsigned) {
   });
 }
 cudaError_t cudaHostUnregister(void* address) {
-  return release(address, {memory_kind::registered}, cudaErrorHostMemoryNotRegistered);
+  return api([&] {
+    if (address == nullptr) return;
+    // Programs unregister memory just in case, so this is no finding.
+    const allocation* old = starting_at(address, {memory_kind::registered});
+    if (old == nullptr) throw status{cudaErrorHostMemoryNotRegistered};
+    release_when_idle(*old);
+  });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** on_device, void* on_host, unsigned) {
