@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "base/process.hpp"
@@ -18,7 +19,10 @@ bool is_library_header(const std::string& path) {
   const auto is_it = [&](const std::string& name) { return path.ends_with('/' + name); };
   // It is never destroyed, since a program may launch from its own destructors.
   static const auto& own = *new auto(base::split(CUVETTE_HEADERS, ':'));
-  if (std::ranges::any_of(own, is_it) || path.find("/include/c++/") != std::string::npos)
+  const auto lies_in = [&](const char* folder) { return path.find(folder) != std::string::npos; };
+  // The C library has inline functions too: with _FORTIFY_SOURCE, `printf` and `memcpy` are such.
+  if (std::ranges::any_of(own, is_it) ||
+      std::ranges::any_of(std::array{"/include/c++/", "/usr/include/", "/lib/gcc/"}, lies_in))
     return true;
   const std::size_t include = path.rfind("/include/");
   if (include == std::string::npos) return false;

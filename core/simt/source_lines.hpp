@@ -6,8 +6,8 @@
 
 namespace cuvette::detail::simt {
 
-/// Whether a file belongs to Cuvette, the CUDA toolkit or the standard library, and so is no place
-/// to send a user to.
+/// Whether a file belongs to Cuvette, the CUDA toolkit or the system, and so is no place to send
+/// a user to.
 bool is_library_header(const std::string& path);
 
 /// Without its scopes, template arguments and parameters.

@@ -1,4 +1,5 @@
-// Faults in how the host uses the runtime.
+// Faults in how the host uses the runtime. As by default on Ubuntu, `printf` is an inline function.
+// cuvette: -D_FORTIFY_SOURCE=2
 #include <cublas_v2.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
