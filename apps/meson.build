@@ -57,9 +57,16 @@ install_data(
 # `cuvette exec` preloads this. It takes the name of NVIDIA's library, which is then never loaded.
 preloaded_runtime = []
 if has_gpu
+  stand_ins = custom_target(
+    output: 'stand_ins.cpp',
+    command: [bash, stand_ins_script, toolchain['libraries']],
+    capture: true,
+    depend_files: files('../scripts/build/cuda-libraries.sh'),
+  )
   preloaded_runtime = shared_module(
     'cuvette-runtime',
     preloaded_source,
+    stand_ins,
     link_whole: emulator_libraries,
     link_with: [simt_library, device_library, base_library],
     link_args: [
@@ -68,7 +75,8 @@ if has_gpu
     ],
     install: true,
     install_dir: support_folder,
-    kwargs: ptx_options,
+    # In one batch, the stand-ins would clash with NVIDIA's declarations.
+    kwargs: ptx_options + {'override_options': cpp20},
   )
 endif
 

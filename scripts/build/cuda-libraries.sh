@@ -17,13 +17,11 @@ without_cuda_libraries() {
   for flag in "$@"; do names_cuda_library "$flag" || echo "$flag"; done
 }
 
-# For the ptx backend. Of the undefined symbols on standard input, it takes NVIDIA's that Cuvette's
-# runtime lacks, and prints C++ in which each says so when it is called: stand_ins RUNTIME
-stand_ins() {
-  local lacking library name pattern table=()
-  [[ $1 != *.so ]] || table=(-D)
-  lacking=$(comm -23 <(sed 's/@.*//' | sort -u) \
-    <(nm "${table[@]}" -Pg --defined-only "$1" 2>/dev/null | sed -n '/^_*cu/s/[@ ].*//p' | sort -u))
+# For the ptx backend. Of the symbols on standard input it takes NVIDIA's, and prints C++ in which
+# each says that it is lacking when it is called.
+stand_ins_for_all() {
+  local lacking library name pattern
+  lacking=$(cat)
   for library in cudart "${!cuda_libraries[@]}"; do
     pattern=${cuda_libraries[$library]:-(__)?cuda[A-Z]}
     for name in $(grep -E "^$pattern" <<<"$lacking" || true); do
@@ -31,6 +29,15 @@ stand_ins() {
       echo "extern \"C\" [[gnu::weak]] void $name() { cuvette_lacks_function(\"$name\", \"lib$library\"); }"
     done
   done
+}
+
+# The same, for those that Cuvette's runtime does not define: stand_ins RUNTIME
+stand_ins() {
+  local table=()
+  [[ $1 != *.so ]] || table=(-D)
+  comm -23 <(sed 's/@.*//' | sort -u) \
+    <(nm "${table[@]}" -Pg --defined-only "$1" 2>/dev/null | sed -n '/^_*cu/s/[@ ].*//p' | sort -u) |
+    stand_ins_for_all
 }
 
 # Makes FOLDER/libcuda.so.1, to link with, and to start the program with where there is no driver:

@@ -76,5 +76,6 @@ support_scripts = files(
   'prepare-program',
   'worker-recipe',
 )
+stand_ins_script = files('runtime-stand-ins')
 revision_script = files('note-revision')
 locations = files('locations.sh.in')

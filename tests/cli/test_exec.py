@@ -138,12 +138,13 @@ class Exec(Test):
             "int main(int argc, char**) { int* p; cudaMalloc(&p, 4); race<<<1, 2>>>(p);\n"
             "  if (argc > 1) cudaIpcCloseMemHandle(p); }\n"
         )
-        program = self.build(source, "-cudart=shared", "-lineinfo")
+        # Ubuntu's default, with which every function must be there from the start.
+        program = self.build(source, "-cudart=shared", "-lineinfo", "-Xlinker=-z,now")
         run = self.check(passed=[shutil.which("env"), program])
         self.assertEqual((run.status, run.context["findings"][0]["line"]), (1, 1), run.err)
-        self.assertIn(
-            "does not have cudaIpcCloseMemHandle", self.check(passed=[program, "more"]).err
-        )
+        for words in [[program], ["env", program]]:
+            run = self.check(passed=[*words, "more"])
+            self.assertIn("does not have cudaIpcCloseMemHandle", run.err)
         self.refuses(self.check(passed=[self.build(source)]), "-cudart shared")
         self.refuses(self.check(passed=["sh", "-c", '"$0"; true', program]), "ran unchecked")
         path = {"PATH": f"{program.parent}:{os.environ['PATH']}"}
