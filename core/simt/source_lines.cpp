@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <filesystem>
 
 #include "base/process.hpp"
 #include "base/program_symbols.hpp"
@@ -24,12 +25,22 @@ bool is_library_header(const std::string& path) {
   if (std::ranges::any_of(own, is_it) ||
       std::ranges::any_of(std::array{"/include/c++/", "/usr/include/", "/lib/gcc/"}, lies_in))
     return true;
-  const std::size_t include = path.rfind("/include/");
-  if (include == std::string::npos) return false;
-  const std::string folder = path.substr(0, include) + "/include/";
-  std::error_code missing;
-  return std::filesystem::exists(folder + "crt/host_config.h", missing) ||
-         std::filesystem::exists(folder + "cccl", missing);
+  // A project may bring its own CCCL, so NVIDIA's folders go by their name and a file in them.
+  static constexpr std::array<std::pair<const char*, const char*>, 5> marks{
+      {{"include", "crt/host_config.h"},
+       {"include", "cccl"},
+       {"cub", "cub.cuh"},
+       {"thrust", "device_ptr.h"},
+       {"cuda", "std/cstdint"}}};
+  std::filesystem::path folder;
+  for (const auto& name : std::filesystem::path(path).lexically_normal()) {
+    folder /= name;
+    std::error_code missing;
+    for (const auto& [its_name, file] : marks) {
+      if (name == its_name && std::filesystem::exists(folder / file, missing)) return true;
+    }
+  }
+  return false;
 }
 
 std::string function_name(std::string_view symbol) {
