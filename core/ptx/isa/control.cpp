@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "ptx/isa/opcodes.hpp"
 #include "ptx/machine/access.hpp"
+#include "simt/source_lines.hpp"
 
 namespace cuvette::detail::ptx {
 namespace {
@@ -50,7 +51,7 @@ void decode_call(builder& b) {
   } else {
     const handler provided = system_function(callee.name);
     if (provided == nullptr)
-      throw unknown_form{fmt::format("a call of '{}'", source_name(callee.name))};
+      throw unknown_form{fmt::format("a call of '{}'", simt::function_name(callee.name))};
     b.emit(provided);
   }
   b.last().offset = std::ssize(b.made().calls);

@@ -5,6 +5,7 @@
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "simt/source_lines.hpp"
 
 namespace cuvette::detail::ptx {
 namespace {
@@ -42,7 +43,7 @@ simt::source_place launched_kernel::source_line(simt::code_site site) const {
   if (place.line == 0) place = code.source_line(site, true);
   if (place.line != 0) return place;
   return {fmt::format("instruction {} of {} (-lineinfo would give its line)", site,
-                      source_name(code.kernel().name))};
+                      simt::function_name(code.kernel().name))};
 }
 
 grid::grid(const launched_kernel& its, const geometry& sides, const launch_options& how)
