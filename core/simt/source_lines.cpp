@@ -14,6 +14,16 @@
 #include "base/text.hpp"
 
 namespace cuvette::detail::simt {
+namespace {
+
+/// With its scopes, but no result type, template arguments or parameters.
+std::string scoped_name(std::string_view symbol) {
+  std::string text = base::replace_all(base::demangled(symbol), "(anonymous namespace)::", "");
+  text = text.substr(0, text.find_first_of("<("));
+  return text.substr(text.rfind(' ') + 1);
+}
+
+}  // namespace
 
 bool is_library_header(const std::string& path) {
   // Cuvette's headers go by the names that include them, since they may be installed anywhere.
@@ -43,10 +53,14 @@ bool is_library_header(const std::string& path) {
   return false;
 }
 
+bool is_library_function(std::string_view symbol) {
+  const std::string name = "::" + scoped_name(symbol);
+  return name.find("::cub::") != std::string::npos || name.find("::thrust::") != std::string::npos;
+}
+
 std::string function_name(std::string_view symbol) {
-  std::string text = base::replace_all(base::demangled(symbol), "(anonymous namespace)::", "");
-  text = text.substr(0, text.find_first_of("<("));
-  return text.substr(text.find_last_of(": ") + 1);
+  const std::string name = scoped_name(symbol);
+  return name.substr(name.rfind(':') + 1);
 }
 
 source_place host_source_line(std::span<void* const> returns, std::string_view stub) {

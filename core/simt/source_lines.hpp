@@ -10,6 +10,9 @@ namespace cuvette::detail::simt {
 /// a user to.
 bool is_library_header(const std::string& path);
 
+/// Whether it is CUB's or Thrust's, whose namespaces a project may have wrapped in its own.
+bool is_library_function(std::string_view symbol);
+
 /// Without its scopes, template arguments and parameters.
 std::string function_name(std::string_view symbol);
 

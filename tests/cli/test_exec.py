@@ -152,6 +152,19 @@ class Exec(Test):
             run = cuvette("exec", "--json", program, "--", *words, env=path)
             self.refuses(run, "would overwrite")
 
+    def test_without_line_numbers_kernels_go_by_their_names(self):
+        source = self.folder / "bare.cu"
+        source.write_text(
+            "#define READ { __shared__ int tile[64]; tile[*p] = 1; *p = tile[*p + 1]; }\n"
+            "namespace cub { __global__ void theirs(int* p) READ }\n"
+            "namespace cube { struct tag; template <class> __global__ void ours(int* p) READ }\n"
+            "int main() { int* p; cudaMallocManaged(&p, 8); p[0] = p[1] = 0;\n"
+            "  cub::theirs<<<1, 1>>>(p); cube::ours<cube::tag><<<1, 1>>>(p + 1); }\n"
+        )
+        run = self.check(passed=[self.build(source, "-cudart=shared")])
+        [finding] = run.context["findings"]
+        self.assertRegex(finding["message"], r"^uninitialized read .* instruction \d+ of ours \(")
+
     def test_a_file_as_people_save_it_keeps_its_comments_and_its_name(self):
         source = self.folder / "größe 日本.cu"
         source.write_bytes(

@@ -3,7 +3,9 @@
 #include <cublas_v2.h>
 #include <thrust/device_vector.h>
 #include <thrust/reduce.h>
+#include <thrust/sequence.h>
 #include <thrust/transform.h>
+#include <thrust/unique.h>
 
 #include <array>
 #include <atomic>
@@ -231,6 +233,17 @@ void thrust_past_the_end(int* data, bool mended) {
   std::printf("%d %d\n", sum, thrust::reduce(big.begin(), big.end()));
 }
 
+// Both calls overwrite what other blocks read, but `unique` waits for them.
+void thrust_in_place(int* /*data*/, bool mended) {
+  thrust::device_vector<int> keys(30'000);
+  thrust::sequence(keys.begin(), keys.end());
+  keys[1] = 0;
+  const auto end = thrust::unique(keys.begin(), keys.end());
+  const auto from = keys.begin() + (mended ? 0 : 1);
+  thrust::transform(from, end, keys.begin(),
+                    thrust::negate<>());  // thrust_in_place finds data race
+}
+
 int main(int argc, char** argv) {
 #define HOST(function) {#function, function}
   run_case({HOST(two_streams),          HOST(managed_without_wait), HOST(pinned_reused),
@@ -239,6 +252,6 @@ int main(int argc, char** argv) {
             HOST(long_symbol),          HOST(copy_of_freed),        HOST(freed_twice),
             HOST(pooled_too_early),     HOST(two_graphs),           HOST(event_between_graphs),
             HOST(writer_among_readers), HOST(sum_onto_unwritten),   HOST(backwards_product),
-            HOST(launch_at_exit),       HOST(thrust_past_the_end)},
+            HOST(launch_at_exit),       HOST(thrust_past_the_end),  HOST(thrust_in_place)},
            argc, argv);
 }

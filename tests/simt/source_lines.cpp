@@ -23,3 +23,11 @@ TEST_CASE("a library's headers are known wherever they lie, and the user's besid
   }
   CHECK(is_library_header("/usr/include/x86_64-linux-gnu/bits/stdio2.h"));
 }
+
+TEST_CASE("a library's function is known by its own scopes, and not by its arguments'") {
+  using cuvette::detail::simt::is_library_function;
+  CHECK(is_library_function("_ZN3cub6detail4scanIiEEvPT_"));  // void cub::detail::scan<int>(int*)
+  CHECK(is_library_function("_ZN4mine6thrust4fillEv"));       // mine::thrust::fill()
+  CHECK(!is_library_function("_Z4scanIN3cub3SumEEvT_"));      // void scan<cub::Sum>(cub::Sum)
+  CHECK(!is_library_function("_ZN5incub4fillEN6thrust4pairE"));  // incub::fill(thrust::pair)
+}

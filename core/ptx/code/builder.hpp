@@ -64,6 +64,10 @@ class builder {
   std::span<const operand> parts(const operand& whole, std::size_t count) const;
   u64 number(std::size_t index);
 
+  /// Whether it lies in a kernel of CUB's or Thrust's, and in no function of the user's there. That
+  /// is taken to be so where the code has no line numbers.
+  bool is_librarys_own() const;
+
   // Its sources.
 
   value read(const operand& from, type as);

@@ -6,6 +6,7 @@
 #include "ptx/code/addresses.hpp"
 #include "ptx/code/builder.hpp"
 #include "ptx/code/program.hpp"
+#include "simt/source_lines.hpp"
 
 namespace cuvette::detail::ptx {
 namespace {
@@ -62,7 +63,7 @@ void builder::lay_out_local_memory() {
     end += each.size;
     if (end > 1 << 20) {
       throw simt::unsupported(
-          fmt::format("{} has over 1 MiB of local memory", source_name(source.name)));
+          fmt::format("{} has over 1 MiB of local memory", simt::function_name(source.name)));
     }
     if (i < formal)
       (i < source.results.size() ? made_.own.results : made_.own.arguments).push_back(span);
@@ -156,14 +157,24 @@ void builder::decode(const statement& next) {
                                  ? fmt::format("the instruction '{}' in this form", next.opcode)
                                  : cause.what);
   }
+  const bool in_library = owner_.is_library(made_.positions[next.position]) || is_librarys_own();
   for (std::size_t at = start; at < made_.code.size(); ++at) {
     instruction& each = made_.code[at];
     each.position = next.position;
-    each.in_library = owner_.is_library(made_.positions[next.position]);
+    each.in_library = in_library;
     if (at < first_guarded) continue;
     each.guard = guard;
     each.guard_negated = next.guard && next.guard->negated;
   }
+}
+
+bool builder::is_librarys_own() const {
+  if (!owner_.is_librarys_kernel()) return false;
+  for (u32 at = statement_->position; at != source_position::none;
+       at = made_.positions[at].parent) {
+    if (!owner_.is_library(made_.positions[at])) return false;
+  }
+  return true;
 }
 
 routine builder::build() && {

@@ -32,7 +32,8 @@ program::program(const module& file, const function& kernel, const instruction_s
       kernel_(kernel),
       meanings_(meanings),
       symbols_(std::move(symbols)),
-      options_(options) {
+      options_(options),
+      is_librarys_kernel_(simt::is_library_function(kernel.name)) {
   for (const variable& each : file.variables) variables_[each.name] = &each;
   const std::vector<std::size_t> offsets = parameter_offsets(kernel);
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i)

@@ -74,6 +74,7 @@ class program {
   std::optional<u64> address_of(std::string_view name) const;
   std::optional<state_space> space_of(std::string_view name) const;
   bool is_library(const source_position& position) const;
+  bool is_librarys_kernel() const { return is_librarys_kernel_; }
 
  private:
   const function_body& body_of(const function& source);
@@ -90,6 +91,7 @@ class program {
   const instruction_set& meanings_;
   symbol_table symbols_;
   program_options options_;
+  bool is_librarys_kernel_;
   std::unordered_map<const function*, function_body> bodies_;
   std::unordered_map<const function*, routine> routines_;
   std::deque<call_path> paths_;

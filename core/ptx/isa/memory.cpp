@@ -119,8 +119,12 @@ void note_optimizations(builder& b, const operand& brackets, std::span<const ope
 void decode_transfer(builder& b) {
   const bool loads = b.name() != "st";
   const state_space space = b.take_space();
-  const simt::access_form form =
+  simt::access_form form =
       take_form(b, loads ? memory_operation::load : memory_operation::store, memory_order::weak);
+  // In `thrust::unique` a block overwrites what earlier ones have read, once their relaxed flags
+  // say so. CUB counts on the dependencies between values there, which PTX's rules leave out.
+  if (form.strong() && space != state_space::shared && b.is_librarys_own())
+    form.order = loads ? memory_order::acquire : memory_order::release;
   drop_cache_hints(b);
   const auto [its, count] = take_elements(b);
   const operand& brackets = b.at(loads ? 1 : 0);
