@@ -31,7 +31,12 @@ class gpu_timer final : public backend::timer {
                             const backend::timing_conditions& conditions) override {
     const base::stopwatch watch;
     std::map<backend::work_shape, cuda::work_list> parts;
-    for (const backend::timed_work& work : batch) parts[work.shape].push_back(&work);
+    for (const backend::timed_work& work : batch) {
+      // A library's one kernel is traced as any other, and so keeps its turn among them. In a part
+      // of its own it would always run last and back to back, where a power limit bites hardest.
+      const bool is_kernel = work.shape == backend::work_shape::one_launch;
+      parts[is_kernel ? backend::work_shape::kernel : work.shape].push_back(&work);
+    }
     cuda::timings timings(batch.size());
     for (const auto& [shape, part] : parts) {
       std::optional<cuda::timings> found;
