@@ -64,8 +64,9 @@ void case_list::note(std::size_t index, const std::vector<simt::logged_finding>&
   }
 }
 
-void case_list::skip(std::size_t index, results::skip_cause cause) {
+void case_list::skip(std::size_t index, results::skip_cause cause, const std::string& reason) {
   cases_[index].record.skip(cause);
+  if (!reason.empty()) cases_[index].record.message = reason;
   close(index);
 }
 

@@ -57,7 +57,7 @@ class case_list {
 
   /// Adds findings and warnings of the checker to a case, each place once.
   void note(std::size_t index, const std::vector<simt::logged_finding>& all);
-  void skip(std::size_t index, results::skip_cause cause);
+  void skip(std::size_t index, results::skip_cause cause, const std::string& reason = "");
 
   void close_rest();
 

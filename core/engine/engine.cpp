@@ -7,6 +7,7 @@
 #include "engine/full_shape.hpp"
 #include "engine/idle_kernels.hpp"
 #include "engine/measure/measure.hpp"
+#include "engine/needs.hpp"
 #include "engine/tensors/files.hpp"
 #include "engine/tracing.hpp"
 #include "engine/verify/verify.hpp"
@@ -109,8 +110,11 @@ void skip_what_cannot_run(const description& experiment, const results::axis_val
   const auto feasible = experiment.entry.feasible;
   const bool runs_gpu_only = backend::traits_of(backend::current_target()).runs_gpu_only;
   for (const std::size_t index : cases.open()) {
-    if (!runs_gpu_only && experiment.info.variants[cases[index].variant].gpu_only) {
+    const variant_entry& variant = experiment.typed_for(params).variants.at(cases[index].variant);
+    if (!runs_gpu_only && variant.gpu_only) {
       cases.skip(index, results::skip_cause::needs_gpu);
+    } else if (const std::string reason = unmet_need(variant); !reason.empty()) {
+      cases.skip(index, results::skip_cause::needs_architecture, reason);
     } else if (feasible != nullptr && !feasible(experiment.pack(params).get())) {
       cases.skip(index, results::skip_cause::infeasible);
     }

@@ -12,6 +12,7 @@ engine_library = static_library(
   'measure/measure.cpp',
   'measure/sampler.cpp',
   'measure/sustained.cpp',
+  'needs.cpp',
   'problem.cpp',
   'serve.cpp',
   'tensors/files.cpp',

@@ -9,6 +9,7 @@ namespace {
 
 /// What stays of a message from one size to the next.
 std::string gist_of_failure(const results::case_record& record) {
+  if (record.skipped_because == results::skip_cause::needs_architecture) return record.message;
   std::string gist = record.message.substr(0, record.message.find_first_of("[(0123456789"));
   for (const results::finding& each : record.findings) gist += each.kind + place_text(each);
   return gist;

@@ -31,14 +31,15 @@ bool case_record::rankable() const {
 }
 
 void case_record::skip(skip_cause cause) {
-  constexpr std::array messages{"ruled out by feasible()", "needs a GPU", "it launches nothing"};
+  constexpr std::array messages{"ruled out by feasible()", "needs a GPU", "it launches nothing",
+                                "needs another architecture"};
   state = status::skipped;
   skipped_because = cause;
   message = messages.at(static_cast<std::size_t>(cause));
 }
 
 const char* to_string(skip_cause cause) {
-  constexpr std::array names{"infeasible", "needs_gpu", "launches_nothing"};
+  constexpr std::array names{"infeasible", "needs_gpu", "launches_nothing", "needs_architecture"};
   return names.at(static_cast<std::size_t>(cause));
 }
 

@@ -78,7 +78,12 @@ struct prediction_record {
   std::string advice;
 };
 
-enum class skip_cause : std::uint8_t { infeasible, needs_gpu, launches_nothing };
+enum class skip_cause : std::uint8_t {
+  infeasible,
+  needs_gpu,
+  launches_nothing,
+  needs_architecture
+};
 
 enum class warning_kind : std::uint8_t { other, above_peak, of_checker };
 

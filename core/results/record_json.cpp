@@ -184,7 +184,7 @@ json encode(const results::skip_cause& value) {
 }
 template <>
 void decode(const json& from, results::skip_cause& value) {
-  value = named(from, results::skip_cause::launches_nothing, "a cause for skipping");
+  value = named(from, results::skip_cause::needs_architecture, "a cause for skipping");
 }
 
 template <>

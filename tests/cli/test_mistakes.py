@@ -24,6 +24,7 @@ MEMBERS = [
         WORKING + "struct v { static int flops(); }; using variants = cuvette::variants<v>;",
         "belong to the experiment",
     ),
+    (WORKING + 'cuvette::architecture needs{"80"};', "'needs' must be: static constexpr"),
     (WORKING + "static void check(args) {}", "'check' must be"),
     (WORKING + "private: void setup() {}", "'setup' must be a public function"),
     (
@@ -169,6 +170,10 @@ class Mistakes(Test):
         self.fails(self.compile("struct other {};"), "must define a global struct NAME")
         nested = experiment(WORKING).replace("struct mine", "namespace n { struct mine") + "}"
         self.fails(self.compile(nested), "mine.cu:3: error: .*must define a global struct NAME")
+
+    def test_a_misspelt_architecture(self):
+        needs = 'static constexpr cuvette::architecture needs{"sm_90"};'
+        self.fails(self.compile(experiment(WORKING + needs)), "must_be_like_80_or_90a")
 
     def test_too_much_static_shared_memory(self):
         kernel = "{ __shared__ volatile char big[50000]; big[threadIdx.x] = 1; }"

@@ -4,6 +4,7 @@
 #include <cuvette/error.hpp>
 
 #include "base/text.hpp"
+#include "engine/needs.hpp"
 #include "engine/verify/problem_data.hpp"
 
 namespace cuvette::detail::engine {
@@ -15,6 +16,7 @@ void problem_data::choose_reference() {
       !backend::traits_of(backend::current_target()).runs_gpu_only) {
     return;
   }
+  if (!unmet_need(source_.variant(wanted->variant)).empty()) return;
   try {
     if (source_.plan(*wanted, device_args(), 0).has_value()) return;
   } catch (const launch_error&) {  // NOLINT(bugprone-empty-catch): running it will say so

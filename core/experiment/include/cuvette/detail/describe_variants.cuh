@@ -13,7 +13,9 @@ struct no_args {};
 
 template <class T>
 constexpr bool is_gpu_only() {
-  if constexpr (requires { bool{T::gpu_only}; }) {
+  if constexpr (has_needs<T>) {
+    return true;
+  } else if constexpr (requires { bool{T::gpu_only}; }) {
     return T::gpu_only;
   } else {
     return false;
@@ -199,7 +201,11 @@ class variant_adapter {
                         .on_host = on_host,
                         .fixes_blocksize = declared<blocksize_hook>,
                         .needs_own_kernel = !calls && needs_own_kernel<V>(),
-                        .items_per_thread = items_per_thread<E, V>()};
+                        .items_per_thread = items_per_thread<E, V>(),
+                        .needs = find_needs<E, V>()};
+#if CUVETTE_GPU
+    if constexpr (has_needs<E> || has_needs<V>) entry.compiled_for = loaded_architecture<E>;
+#endif
     if constexpr (CUVETTE_GPU || !gpu_only) {
       add_optional_hooks(entry);
       if constexpr (on_host) {

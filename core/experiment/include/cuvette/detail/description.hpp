@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuvette/architecture.hpp>
 #include <cuvette/detail/backend.hpp>
 #include <cuvette/detail/bound_kernel.hpp>
 #include <cuvette/stream.hpp>
@@ -74,6 +75,8 @@ struct variant_entry {
   extent (*gridsize)(void* self, const void* args, extent block) = nullptr;
   std::size_t (*shared_bytes)(void* self, const void* args, extent block) = nullptr;
   bool (*feasible)(const void* params, extent block) = nullptr;
+  architecture needs{};
+  architecture (*compiled_for)() = nullptr;  ///< if it has needs
 };
 
 struct constant_entry {

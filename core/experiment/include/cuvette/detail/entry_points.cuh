@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuvette/detail/hooks.hpp>
+#include <cuvette/detail/needs_hook.cuh>
 #include <cuvette/kernel.cuh>
 
 namespace cuvette::detail {
@@ -39,7 +40,8 @@ __device__ __forceinline__ void call_kernel_member(Args&... args) {
   }
   using owner = std::conditional_t<has_kernel<V>, V, E>;
   if constexpr (kernel_takes<owner, Args...>) {
-    owner::kernel(args...);
+    // So instructions that this architecture lacks never reach its assembler.
+    if constexpr (target_meets_needs<E, V>) owner::kernel(args...);
   } else if constexpr (has_kernel<owner>) {
     static_assert(never<E, V>, "cuvette: 'kernel' must be: static __device__ void kernel(args)");
   } else if constexpr (std::is_same_v<V, baseline>) {
