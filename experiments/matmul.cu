@@ -1,11 +1,14 @@
 // A kernel that arithmetic limits: tiles in shared memory, then in registers, raise the work done
-// for each byte. A host reference would take minutes, so `check` verifies the product instead.
+// for each byte, and asynchronous copies hide the wait for the next ones. A host reference would
+// take minutes, so `check` verifies the product instead.
 
 #include <cuvette/experiment.cuh>
 
 #include <vector>
 
 #if CUVETTE_GPU
+#include <cuda_pipeline_primitives.h>
+
 #include <cuvette/cublas.cuh>
 #endif
 
@@ -92,66 +95,42 @@ struct matmul : cuvette::experiment<matmul> {
     }
   };
 
-  // A block computes 128x128 and a thread 8x8 of it, while the next slices of A and B arrive.
+  // A block computes Rows x 2 Rows of C, in registers. A larger tile does more for each value that
+  // it loads, but needs a larger matrix to give every multiprocessor one.
+  template <int Rows>
+  struct pipelined {
+    static constexpr int rows = Rows;
+    static constexpr int columns = 2 * Rows;
+    static constexpr int tall = Rows < 64 ? 4 : 8;  // a thread's part of the tile
+    static constexpr int wide = Rows / 8;
+    static constexpr int threads = Rows / tall * columns / wide;
+    static constexpr int depth = 16;
+    static constexpr int stages = Rows < 128 ? 3 : 2;  // within the 64 KiB that every GPU has
+
+    struct alignas(16) slice {
+      float a[depth][Rows + 4];  // transposed, and padded against bank conflicts
+      float b[depth][columns];
+    };
+
+    static void run(args m, cuvette::stream_view stream);
+  };
+
+  // It takes the tile with which the busiest multiprocessor finishes first.
   struct optimized {
-    static constexpr cuvette::launch_bounds launch_bounds{.max_threads = 256, .min_blocks = 2};
-    static int blocksize() { return 256; }
-    static cuvette::extent gridsize(const args& m) {
-      return cuvette::grid_covering({m.side, m.side}, {128, 128});
-    }
-
-    template <bool Whole>
-    __device__ static float4 four_at(cuvette::span<const float> matrix, std::size_t side,
-                                     std::size_t y, std::size_t x) {
-      if (Whole) return matrix.as<float4>()[(y * side + x) / 4];
-      return {at(matrix, side, y, x), at(matrix, side, y, x + 1), at(matrix, side, y, x + 2),
-              at(matrix, side, y, x + 3)};
-    }
-
-    __device__ static void kernel(args m) {
-      __shared__ float4 a[2][8][33];  // transposed, so that a thread's rows lie side by side
-      __shared__ float4 b[2][8][33];
-      if (m.side % 128 == 0) {
-        multiply<true>(m, a, b);
+    static void run(args m, cuvette::stream_view stream) {
+      const auto cost = [&](int rows, double share_of_peak) {
+        const auto tiles = cuvette::grid_covering({m.side, m.side}, {2 * rows, rows}).count();
+        const auto turns = cuvette::ceil_div(tiles, cuvette::device().multiprocessors);
+        return static_cast<double>(turns * rows * rows) / share_of_peak;
+      };
+      const double small = cost(32, 0.5);
+      const double medium = cost(64, 0.7);
+      if (cost(128, 0.78) < std::fmin(small, medium)) {
+        pipelined<128>::run(m, stream);
+      } else if (medium < small) {
+        pipelined<64>::run(m, stream);
       } else {
-        multiply<false>(m, a, b);
-      }
-    }
-
-    template <bool Whole>
-    __device__ static void multiply(const args& m, float4 (*a)[8][33], float4 (*b)[8][33]) {
-      const unsigned t = threadIdx.x;
-      const unsigned across = t / 32 % 2 * 8 + t / 2 % 8;  // a warp covers 8x4 threads' pieces
-      const unsigned down = t / 64 * 4 + t / 16 % 2 * 2 + t % 2;
-      const std::size_t top = std::size_t{blockIdx.y} * 128;
-      const std::size_t left = std::size_t{blockIdx.x} * 128;
-      float sum[8][8] = {};
-      float4 next_a = four_at<Whole>(m.a, m.side, top + t / 2, t % 2 * 4);
-      float4 next_b = four_at<Whole>(m.b, m.side, t / 32, left + t % 32 * 4);
-      for (std::size_t next = 8, stage = 0; next < m.side + 8; next += 8, stage ^= 1) {
-        const float column[] = {next_a.x, next_a.y, next_a.z, next_a.w};
-        for (unsigned k = 0; k < 4; ++k) (&a[stage][t % 2 * 4 + k][0].x)[t / 2] = column[k];
-        b[stage][t / 32][t % 32] = next_b;
-        __syncthreads();
-        if (next < m.side) {
-          next_a = four_at<Whole>(m.a, m.side, top + t / 2, next + t % 2 * 4);
-          next_b = four_at<Whole>(m.b, m.side, next + t / 32, left + t % 32 * 4);
-        }
-#pragma unroll
-        for (int k = 0; k < 8; ++k) {
-          const float4 p[] = {a[stage][k][down], a[stage][k][down + 16]};
-          const float4 q[] = {b[stage][k][across], b[stage][k][across + 16]};
-          const float u[] = {p[0].x, p[0].y, p[0].z, p[0].w, p[1].x, p[1].y, p[1].z, p[1].w};
-          const float v[] = {q[0].x, q[0].y, q[0].z, q[0].w, q[1].x, q[1].y, q[1].z, q[1].w};
-#pragma unroll
-          for (int i = 0; i < 64; ++i) sum[i / 8][i % 8] += u[i / 8] * v[i % 8];
-        }
-      }
-#pragma unroll
-      for (unsigned i = 0; i < 64; ++i) {
-        const std::size_t y = top + i / 32 * 64 + down * 4 + i / 8 % 4;
-        const std::size_t x = left + i / 4 % 2 * 64 + across * 4 + i % 4;
-        if (Whole || (y < m.side && x < m.side)) m.c[y * m.side + x] = sum[i / 8][i % 8];
+        pipelined<32>::run(m, stream);
       }
     }
   };
@@ -172,6 +151,166 @@ struct matmul : cuvette::experiment<matmul> {
 #endif
   };
 
-  using variants = cuvette::variants<cuvette::family<tiled, cuvette::constants<"tile", 16, 32>>,
-                                     optimized, library>;
+  using variants =
+      cuvette::variants<cuvette::family<tiled, cuvette::constants<"tile", 16, 32>>,
+                        cuvette::family<pipelined, cuvette::constants<"rows", 32, 64, 128>>,
+                        optimized, library>;
 };
+
+#if CUVETTE_GPU
+/// From global to shared memory, past the registers. It may arrive as late as `await_groups`.
+template <class T>
+__device__ void start_copy(T* to, const T* from) {
+  __pipeline_memcpy_async(to, from, sizeof(T));
+}
+__device__ void end_group() { __pipeline_commit(); }
+__device__ void await_groups(int but_latest) { __pipeline_wait_prior(but_latest); }
+#else
+template <class T>
+void start_copy(T* to, const T* from) {
+  *to = *from;
+}
+void end_group() {}
+void await_groups(int /*but_latest*/) {}
+#endif
+
+/// Brings a block's slices of A and B, one after the other. Only the first can be short, and what
+/// lies past the matrix's edge repeats that edge, so all later copies go unguarded.
+template <class Tile, class Piece>
+struct slice_reader {
+  static constexpr int width = sizeof(Piece) / sizeof(float);
+  static constexpr int a_step = Tile::threads / 8;  // rows that the block copies at once
+  static constexpr int a_rows = Tile::rows / a_step;
+  static constexpr int b_step = Tile::threads * width / Tile::columns;
+
+  const int a_y = threadIdx.x / 8;
+  const int a_k = threadIdx.x % 8;
+  const int b_k = threadIdx.x * width / Tile::columns;
+  const int b_x = threadIdx.x * width % Tile::columns;
+  const std::int64_t side;
+  const float* a[a_rows];
+  const float* b;
+
+  __device__ slice_reader(const matmul::args& m, int top, int left, int missing) : side(m.side) {
+    const int last = static_cast<int>(side) - 1;
+    for (int i = 0; i < a_rows; ++i) {
+      a[i] = m.a.data() + min(top + a_y + i * a_step, last) * side + a_k - missing;
+    }
+    b = m.b.data() + (b_k - missing) * side + min(left + b_x, last + 1 - width);
+  }
+
+  template <class T>
+  __device__ static void copy_or_zero(bool exists, float* to, const float* from) {
+    if (exists) {
+      start_copy(reinterpret_cast<T*>(to), reinterpret_cast<const T*>(from));
+    } else {
+      *reinterpret_cast<T*>(to) = {};
+    }
+  }
+
+  __device__ void next(typename Tile::slice& to, int missing = 0) {
+#pragma unroll
+    for (int i = 0; i < a_rows; ++i) {
+      for (int k = 0; k < Tile::depth; k += 8) {
+        copy_or_zero<float>(a_k + k >= missing, &to.a[a_k + k][a_y + i * a_step], a[i] + k);
+      }
+      a[i] += Tile::depth;
+    }
+#pragma unroll
+    for (int k = 0; k < Tile::depth; k += b_step) {
+      copy_or_zero<Piece>(b_k + k >= missing, &to.b[b_k + k][b_x], b + k * side);
+    }
+    b += Tile::depth * side;
+  }
+};
+
+/// Reads groups of four that lie `apart`.
+template <int Count>
+__device__ void read_fours(float (&to)[Count], const float* from, int apart) {
+#pragma unroll
+  for (int i = 0; i < Count; i += 4) {
+    const float4 four = *reinterpret_cast<const float4*>(from + i / 4 * apart);
+    to[i] = four.x;
+    to[i + 1] = four.y;
+    to[i + 2] = four.z;
+    to[i + 3] = four.w;
+  }
+}
+
+template <class Tile, class Piece>
+__global__ void __launch_bounds__(Tile::threads) multiply(matmul::args m) {
+  extern __shared__ float4 memory[];
+  auto* ring = reinterpret_cast<typename Tile::slice*>(memory);
+  const int side = static_cast<int>(m.side);
+  const int top = blockIdx.y * Tile::rows;
+  const int left = blockIdx.x * Tile::columns;
+  const int slices = cuvette::ceil_div(side, Tile::depth);
+  const int missing = slices * Tile::depth - side;
+
+  slice_reader<Tile, Piece> reader(m, top, left, missing);
+  reader.next(ring[0], missing);
+  end_group();
+  for (int i = 1; i < Tile::stages - 1; ++i) {
+    if (i < slices) reader.next(ring[i]);
+    end_group();
+  }
+  await_groups(Tile::stages - 2);
+  __syncthreads();
+
+  // A warp is 4x8 threads. Close lanes share addresses, which halves the passes of a wide read.
+  const unsigned t = threadIdx.x;
+  const int y = t / 64 * 4 * Tile::tall + (t / 16 % 2 * 2 + t % 2) * 4;
+  const int x = t / 32 % 2 * 8 * Tile::wide + t / 2 % 8 * 4;
+  float sum[Tile::tall][Tile::wide] = {};
+  float a[2][Tile::tall];  // one set is multiplied while the other is read
+  float b[2][Tile::wide];
+  read_fours(a[0], &ring[0].a[0][y], 16);
+  read_fours(b[0], &ring[0].b[0][x], 32);
+
+  for (int rest = slices, stage = 0, spent = Tile::stages - 1; rest > 0; --rest) {
+    if (rest >= Tile::stages) reader.next(ring[spent]);
+    end_group();
+#pragma unroll
+    for (int k = 0; k < Tile::depth; ++k) {
+      const int next = (k + 1) % Tile::depth;
+      if (next == 0) {
+        await_groups(Tile::stages - 2);
+        __syncthreads();
+        spent = stage;
+        if (rest > 1) stage = stage + 1 < Tile::stages ? stage + 1 : 0;
+      }
+      read_fours(a[next % 2], &ring[stage].a[next][y], 16);
+      read_fours(b[next % 2], &ring[stage].b[next][x], 32);
+      // Back and forth, so that each product shares an operand with the last: the register file
+      // cannot deliver three in a cycle.
+#pragma unroll
+      for (int step = 0; step < Tile::tall * Tile::wide; ++step) {
+        const int j = step / Tile::tall;
+        const int i = j % 2 == 0 ? step % Tile::tall : Tile::tall - 1 - step % Tile::tall;
+        sum[i][j] += a[k % 2][i] * b[k % 2][j];
+      }
+    }
+  }
+
+  // Wide stores would tie the sums to registers whose banks collide with those of B.
+#pragma unroll
+  for (int i = 0; i < Tile::tall; ++i) {
+    const int row = top + y + i / 4 * 16 + i % 4;
+    float* c = m.c.data() + row * m.side + left + x;
+#pragma unroll
+    for (int j = 0; j < Tile::wide; ++j) {
+      const int along = j / 4 * 32 + j % 4;
+      if (row < side && left + x + along < side) c[along] = sum[i][j];
+    }
+  }
+}
+
+template <int Rows>
+void matmul::pipelined<Rows>::run(args m, cuvette::stream_view stream) {
+  const bool aligned = m.side % 4 == 0;
+  cuvette::launch(aligned ? multiply<pipelined, float4> : multiply<pipelined, float>,
+                  {.grid = cuvette::grid_covering({m.side, m.side}, {columns, Rows}),
+                   .block = threads,
+                   .shared_bytes = stages * sizeof(slice)},
+                  stream, m);
+}
