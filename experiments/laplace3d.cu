@@ -46,6 +46,16 @@ struct laplace3d : cuvette::experiment<laplace3d> {
     if (at.x < a.out.size().x) update(a, at.x, at.y, at.z);
   }
 
+  __device__ static void store(float* out, float4 four, std::int64_t room) {
+    if (room >= 4) {
+      *reinterpret_cast<float4*>(out) = four;
+    } else {
+      out[0] = four.x;
+      if (room > 1) out[1] = four.y;
+      if (room > 2) out[2] = four.z;
+    }
+  }
+
   template <int Depth, int Rows>
   struct marching {
     static dim3 blocksize() { return {32, Rows}; }
@@ -58,13 +68,7 @@ struct laplace3d : cuvette::experiment<laplace3d> {
       const cuvette::cell at = cuvette::thread_cell();
       const std::int64_t x = 4 * at.x;
       const std::int64_t first = at.z * Depth;
-      if (at.y >= size.y) return;
-      if (x + 4 > size.x || first + Depth > size.z) {
-        for (std::int64_t z = first; z < first + Depth && z < size.z; ++z) {
-          for (std::int64_t i = x; i < x + 4 && i < size.x; ++i) update(a, i, at.y, z);
-        }
-        return;
-      }
+      if (x >= size.x || at.y >= size.y) return;
       // __ldg promises that no store changes the input, so later loads can pass earlier stores.
       const auto four = [](const float* v) { return __ldg(reinterpret_cast<const float4*>(v)); };
       const std::int64_t row = a.in.layout().strides().y;
@@ -72,17 +76,23 @@ struct laplace3d : cuvette::experiment<laplace3d> {
       const float* in = &a.in(x, at.y, first);
       float4 below = four(in - plane);
       float4 own = four(in);
-      for (int k = 0; k < Depth; ++k, in += plane) {
+      // No branch parts the loads, so all are in flight at once, at the field's edges too. There
+      // they fetch the rows' padding, or the last plane again, and only the stores are guarded.
+      float4 results[Depth];
+      for (int k = 0; k < Depth; ++k) {
         const float4 above = four(in + plane);
         const float4 south = four(in - row);
         const float4 north = four(in + row);
-        *reinterpret_cast<float4*>(&a.out(x, at.y, first + k)) = {
-            __ldg(in - 1) + own.y + south.x + north.x + below.x + above.x - 6 * own.x,
-            own.x + own.z + south.y + north.y + below.y + above.y - 6 * own.y,
-            own.y + own.w + south.z + north.z + below.z + above.z - 6 * own.z,
-            own.z + __ldg(in + 4) + south.w + north.w + below.w + above.w - 6 * own.w};
+        results[k] = {__ldg(in - 1) + own.y + south.x + north.x + below.x + above.x - 6 * own.x,
+                      own.x + own.z + south.y + north.y + below.y + above.y - 6 * own.y,
+                      own.y + own.w + south.z + north.z + below.z + above.z - 6 * own.z,
+                      own.z + __ldg(in + 4) + south.w + north.w + below.w + above.w - 6 * own.w};
         below = own;
         own = above;
+        if (first + k + 1 < size.z) in += plane;
+      }
+      for (int k = 0; k < Depth; ++k) {
+        if (first + k < size.z) store(&a.out(x, at.y, first + k), results[k], size.x - x);
       }
     }
   };
@@ -90,6 +100,6 @@ struct laplace3d : cuvette::experiment<laplace3d> {
   // 'cuvette tune laplace3d' compares the members of this family.
   using shapes = cuvette::family<marching, cuvette::constants<"depth", 2, 4, 8>,
                                  cuvette::constants<"rows", 4, 8>>;
-  struct optimized : marching<8, 8> {};
+  struct optimized : marching<4, 8> {};
   using variants = cuvette::variants<shapes, optimized>;
 };
