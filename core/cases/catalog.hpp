@@ -41,6 +41,7 @@ struct variant_info {
   results::axis_values constants;
   bool gpu_only = false;
   bool takes_blocksize = false;
+  bool timing_only = false;
 };
 
 struct experiment_info {

@@ -97,6 +97,15 @@ bool add_baseline(chosen_experiment& experiment, const std::string& name) {
   return true;
 }
 
+void keep_competitors(chosen_experiment& experiment) {
+  std::erase_if(experiment.variants,
+                [&](std::size_t i) { return experiment.info->variants[i].timing_only; });
+  if (experiment.variants.empty()) {
+    throw usage_error(fmt::format("the chosen variants of '{}' are timing_only, so none can win",
+                                  experiment.info->name));
+  }
+}
+
 /// What sets the cases of one problem apart.
 struct configuration {
   std::size_t variant;
@@ -178,6 +187,7 @@ plan::plan(const std::vector<experiment_info>& catalog, const selection& chosen,
     experiments_.push_back(info.record());
     filter_by_constants(experiment, options);
     if (add_baseline(experiment, chosen.baseline)) experiments_.back().baseline = chosen.baseline;
+    if (mode == results::run_mode::tune) keep_competitors(experiment);
     for (const variant_info& variant : info.variants) variant_names.push_back(variant.name);
     const std::vector<configuration> cases = list_configurations(experiment, options, mode);
     const problem_space problems(info, options, mode, size);

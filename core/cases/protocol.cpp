@@ -55,7 +55,7 @@ void fields(Fields& f, axis_info& v) {
 
 template <class Fields>
 void fields(Fields& f, variant_info& v) {
-  in_order(f, v.name, v.constants, v.gpu_only, v.takes_blocksize);
+  in_order(f, v.name, v.constants, v.gpu_only, v.takes_blocksize, v.timing_only);
 }
 
 template <class Fields>

@@ -62,7 +62,9 @@ void launcher::plan() const {
       if (!gap.empty()) each.record.warnings.push_back({gap});
       if (data.is_reference(each.variant)) each.record.message = "it is the reference";
       each.warnings_before_timing = each.record.warnings.size();
-      each.record.state = data.verifiable() ? status::ok : status::unchecked;
+      const bool timing_only = live.variant(each.variant).timing_only;
+      if (timing_only) each.record.timing_only = true;
+      each.record.state = data.verifiable() && !timing_only ? status::ok : status::unchecked;
       if (!live.variant(each.variant).on_host)
         each.record.launch = describe_launch(each.kernel, each.shape);
     });

@@ -190,7 +190,8 @@ void add_variant(description& to, const variant_entry& entry,
   cases::variant_info variant{.name = type_name(entry.signature),
                               .constants = {},
                               .gpu_only = entry.gpu_only,
-                              .takes_blocksize = !entry.on_host && !entry.fixes_blocksize};
+                              .takes_blocksize = !entry.on_host && !entry.fixes_blocksize,
+                              .timing_only = entry.timing_only};
   if (!constants.empty()) variant.name.resize(variant.name.find('<'));
   if (entry.name != nullptr) variant.name = entry.name;
   for (const constant_entry& each : constants)

@@ -17,7 +17,7 @@ double ranking_time(const results::case_record& record) {
 
 void rank(contest& rivals, const std::string& baseline) {
   for (const results::case_record* each : rivals.entrants) {
-    if (each->time_ns && !failed(each->state)) rivals.ranked.push_back(each);
+    if (competes(*each)) rivals.ranked.push_back(each);
   }
   std::ranges::stable_sort(rivals.ranked, {}, [](const results::case_record* each) {
     return std::pair(was_dropped(*each), ranking_time(*each));

@@ -9,8 +9,8 @@ namespace cuvette::detail::report {
 struct contest {
   results::axis_values problem;
   case_list entrants{};  ///< all of them, failed and skipped ones too
-  case_list ranked{};   ///< those with a time: the winner first, and those that `tune` dropped last
-  case_list leaders{};  ///< of these, the first of each variant
+  case_list ranked{};  ///< those that compete: the winner first, and those that `tune` dropped last
+  case_list leaders{};                             ///< of these, the first of each variant
   const results::case_record* baseline = nullptr;  ///< the baseline's leader
   std::size_t baseline_cases = 0;                  ///< among `ranked`
 
@@ -37,6 +37,10 @@ std::string entrant_name(const experiment_cases& experiment, const results::case
 
 /// Its variant, and its configuration too if the variant is the winner's. It must exist.
 std::string runner_up_name(const experiment_cases& experiment, const contest& rivals);
+
+inline bool competes(const results::case_record& record) {
+  return record.time_ns && !failed(record.state) && !record.timing_only.value_or(false);
+}
 
 inline bool was_dropped(const results::case_record& record) {
   return record.measured && record.measured->was_dropped();

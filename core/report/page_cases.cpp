@@ -63,7 +63,7 @@ class case_writer {
       base::field_writer entry = describe(*record);
       if (const auto place = places.find(record); place != places.end())
         entry("place", place->second);
-      if (record->time_ns && !all_->context.emulated() && !all_->context.predicted())
+      if (competes(*record) && !all_->context.emulated() && !all_->context.predicted())
         add_standing(entry, experiment, rivals, *record);
       list.push_back(std::move(entry.object));
     }

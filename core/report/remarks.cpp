@@ -48,6 +48,9 @@ std::vector<remark> remarks(const results::run& all) {
     }
     if (record.state == status::skipped)
       add(gist_of_failure(record), record, "skipped: " + record.message, tone::faint);
+    if (record.timing_only.value_or(false))
+      add(variant + " timing", record, "for timing only; its results are not compared",
+          tone::faint);
     for (const results::warning& each : record.warnings)
       add(each.text, record, each.text, tone::caution);
     if (record.time_ns && !record.rankable()) {

@@ -107,6 +107,7 @@ struct case_record {
   status state = status::ok;
   std::string message;
   std::optional<skip_cause> skipped_because;
+  std::optional<bool> timing_only;  ///< set only if true: its variant computes something else
   std::optional<error_record> error;
   std::optional<interval> time_ns;
   double bytes = 0;

@@ -93,6 +93,7 @@ void fields(Fields& f, case_record& value) {
   f.required("status", value.state);
   f("message", value.message);
   f("skipped_because", value.skipped_because);
+  f("timing_only", value.timing_only);
   f("error", value.error);
   f("time_ns", value.time_ns);
   f("bytes", value.bytes);

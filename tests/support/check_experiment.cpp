@@ -32,7 +32,9 @@ void check_experiment(const std::string& stem, bool on_gpu, bool must_verify, bo
     CHECK_MESSAGE(!failed(record.state), record.id.title(), ": ", record.message);
   }
   const auto count = [&](cuvette::status state) {
-    return std::ranges::count(records, state, &results::case_record::state);
+    return std::ranges::count_if(records, [&](const results::case_record& record) {
+      return record.state == state && !record.timing_only.value_or(false);
+    });
   };
   if (count(cuvette::status::unchecked) > 0) {
     CHECK_MESSAGE(!(must_verify && experiment->has_args), stem, " needs a reference or a check");

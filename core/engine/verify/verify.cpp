@@ -18,6 +18,7 @@ std::string launch_and_inspect(const launcher& run, std::size_t index) {
     run.launch(index);
     synchronize();
     if (std::string flaw = run.data.inspect_inputs_and_guards(); !flaw.empty()) return flaw;
+    if (run.live.variant(run.cases[index].variant).timing_only) break;
     const auto [flaw, error] = run.data.inspect_results(
         pattern, [&] { run.cases.begin(cases::job_step::reference, {index}); });
     if (error && worst) worst->include(*error);

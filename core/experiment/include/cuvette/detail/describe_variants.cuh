@@ -22,6 +22,15 @@ constexpr bool is_gpu_only() {
   }
 }
 
+template <class V>
+constexpr bool is_timing_only() {
+  if constexpr (requires { bool{V::timing_only}; }) {
+    return V::timing_only;
+  } else {
+    return false;
+  }
+}
+
 template <class T>
 constexpr const char* given_name() {
   if constexpr (requires { &T::name; }) {
@@ -199,6 +208,7 @@ class variant_adapter {
                         .signature = type_signature<V>(),
                         .gpu_only = gpu_only,
                         .on_host = on_host,
+                        .timing_only = is_timing_only<V>(),
                         .fixes_blocksize = declared<blocksize_hook>,
                         .needs_own_kernel = !calls && needs_own_kernel<V>(),
                         .items_per_thread = items_per_thread<E, V>(),
@@ -264,6 +274,8 @@ struct variant_lister {
                   std::is_base_of_v<family_base, V>) {
       static_assert(never<V>,
                     "cuvette: 'reference_variant' must be one variant's tag, or cuvette::baseline");
+    } else if constexpr (is_timing_only<V>()) {
+      static_assert(never<V>, "cuvette: a 'timing_only' variant cannot be the reference");
     } else if (!set_reference_variant(to, type_signature<V>())) {
       add<V>();
       set_reference_variant(to, type_signature<V>());

@@ -64,6 +64,7 @@ struct variant_entry {
   const char* signature = nullptr;
   bool gpu_only = false;
   bool on_host = false;
+  bool timing_only = false;
   bool fixes_blocksize = false;
   bool needs_own_kernel = false;  ///< it has no `kernel`, and nothing else that sets it apart
   std::int64_t items_per_thread = 1;
