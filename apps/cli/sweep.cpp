@@ -19,6 +19,13 @@ namespace {
 
 bool is_file(const std::string& name) { return name.ends_with(".cu"); }
 
+std::vector<std::string> experiments_in(const cases::selection& named) {
+  std::set<std::string> names;
+  for (const std::string& pattern : named.patterns)
+    names.insert(pattern.substr(0, pattern.find('/')));
+  return {names.begin(), names.end()};
+}
+
 sweep::plan_outcome run_with_progress(sweep::worker_pool& workers, cases::plan chosen,
                                       const sweep::plan_options& options) {
   report::progress_bar progress;
@@ -128,6 +135,8 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   sweep::pool_options wanted = options.workers_with_files();
   const cases::selection named = options.selection();
   const output_paths& output = options.output;
+  // A results file has its worker's digest, which --resume and merge need the same for any names.
+  if (output.json.empty()) wanted.experiments.needed = experiments_in(named);
   std::vector<std::string> inputs = wanted.experiments.files;
   inputs.push_back(options.against);
   output.prepare(inputs);

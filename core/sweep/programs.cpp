@@ -50,12 +50,18 @@ built_worker worker_program(const sources& from, backend::target where) {
   const std::string suite = from.suite.empty() ? base::environment("CUVETTE_SUITE") : from.suite;
   const std::string name =
       fmt::format("{}-{}", suite.empty() ? "worker" : suite, backend::traits_of(where).flavor);
+  std::string path = fs::path(support_folder()) / name;
   // scripts/run sets this, so that a first run waits only for the builds that it uses.
   if (const std::string builder = base::environment("CUVETTE_BUILD_WITH"); !builder.empty()) {
-    if (run_build({builder, "apps/" + name}, from.shown).status != 0)
+    std::vector<std::string> words{builder, "apps/" + name};
+    const std::string suffix = '+' + base::join(from.needed, "+");
+    constexpr std::size_t longest_suffix = 160;  // a file's name has at most 255 bytes
+    const bool in_part = !from.needed.empty() && suffix.size() <= longest_suffix;
+    if (in_part) words.insert(words.end(), from.needed.begin(), from.needed.end());
+    if (run_build(words, from.shown).status != 0)
       throw usage_error("the experiments did not compile");
+    if (in_part && fs::exists(path + suffix)) path += suffix;
   }
-  std::string path = fs::path(support_folder()) / name;
   if (!fs::exists(path)) throw usage_error(fmt::format("'{}' has not been built", path));
   return {path};
 }

@@ -23,6 +23,7 @@ struct sources {
   std::string default_architectures{};  ///< for files that name none, in place of the local GPUs'
   bool keep_going = false;              ///< without the files that do not compile
   bool verbose = false;
+  std::vector<std::string> needed{};  ///< built-in experiments that will do; none stands for all
 };
 
 /// The folder with Cuvette's workers and build scripts, in a build tree or an installation.
