@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from command import ROOT, has_gpu
+from command import BUILD, ROOT, has_gpu
 from installing import InstalledTest, clone, from_the_manual, install
 
 WITH_A_PROGRAM = """
@@ -65,6 +65,15 @@ class Installed(InstalledTest):
         self.require_cuda()
         table = self.succeeds(self.cuvette("build", "old/01-program.cu", "--arch", "80")).out
         self.assertRegex(table, r"fill +sm_80 .* 100%")
+
+    def test_it_compiles_the_whole_gallery_for_an_older_gpu(self):
+        self.require_cuda()
+        files = sorted(ROOT.glob("experiments/*.cu"))
+        if not re.search("(?m)^cublas=.", self.execute(BUILD / "apps/find-toolchain", "gpu").out):
+            files = [file for file in files if "cuvette/cublas.cuh" not in file.read_text()]
+        self.assertNotIn(
+            "warning", self.succeeds(self.cuvette("build", *files, "--arch", "80")).err
+        )
 
     def test_exec_checks_a_program(self):
         self.require_cuda()

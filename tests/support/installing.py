@@ -21,6 +21,10 @@ def clone(folder: Path) -> Path:
 
 def install(source: Path, folder: Path, *options: str) -> Path:
     """Leaves only a prefix, in another place than it was configured for."""
+    # The usual build has the whole gallery. Of these two, the second links cuBLAS.
+    for file in source.glob("experiments/*.cu"):
+        if file.stem not in ["copy", "transpose"]:
+            file.unlink()
     # The flags of CI's own build, whose objects a compiler cache then has.
     first = folder / "first prefix"
     same = ["-Dwerror=true", "--libdir=lib"]
