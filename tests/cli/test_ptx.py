@@ -70,7 +70,7 @@ class OnPtx(Test):
         self.assertEqual(gallery.context["backend"], "ptx")
         self.assertEqual(
             {(c["experiment"], c["status"]) for c in gallery.cases},
-            {("histogram", "ok"), ("reduce", "ok")},
+            {("histogram", "ok"), ("reduce", "ok"), ("scan", "ok")},
         )
         run = self.succeeds(check("closed_reference", "-a", "n=5"))
         self.assertEqual((run.context["backend"], run.cases[0]["status"]), ("cpu", "ok"))
