@@ -1,5 +1,6 @@
 """What the benchmarks share: the tests' way to run the command, and Markdown tables."""
 
+import itertools
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -28,6 +29,6 @@ def microseconds(case: Case) -> float:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(str(cell) for cell in row) + " |")
+    for row in itertools.chain([header, ["---"] * len(header)], rows):
+        print("| " + " | ".join(str(cell) for cell in row) + " |", flush=True)
     print(flush=True)
