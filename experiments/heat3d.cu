@@ -242,11 +242,11 @@ void launch_march(heat3d::source from, heat3d::target to, int steps, cuvette::st
   }
   const cuvette::extent tile = best_tile(to.size(), steps);
   const std::int64_t warps = cuvette::ceil_div(tile.y + 2 * steps, rows * 32 / lanes);
-  cuvette::launch(to.size().x % 4 == 0 ? march<Most, true> : march<Most, false>,
-                  {.grid = cuvette::grid_covering(to.size(), tile),
-                   .block = {lanes, warps * 32 / lanes},
-                   .shared_bytes = 2 * steps * sizeof(rims)},
-                  stream, from, to, dim3(tile.x, tile.y, tile.z));
+  cuvette::make_kernel(to.size().x % 4 == 0 ? march<Most, true> : march<Most, false>)
+      .grid(cuvette::grid_covering(to.size(), tile))
+      .block({lanes, warps * 32 / lanes})
+      .shared_bytes(2 * steps * sizeof(rims))
+      .launch(stream, from, to, dim3(tile.x, tile.y, tile.z));
 }
 
 template <int Fused>

@@ -4,6 +4,7 @@
 
 #include <cuvette/experiment.cuh>
 
+#include <type_traits>
 #include <vector>
 
 #if CUVETTE_GPU
@@ -176,17 +177,17 @@ void await_groups(int /*but_latest*/) {}
 
 /// Brings a block's slices of A and B, one after the other. Only the first can be short, and what
 /// lies past the matrix's edge repeats that edge, so all later copies go unguarded.
-template <class Tile, class Piece>
+template <class Tile, int Width>
 struct slice_reader {
-  static constexpr int width = sizeof(Piece) / sizeof(float);
+  using piece = std::conditional_t<Width == 4, float4, float>;  // of B
   static constexpr int a_step = Tile::threads / 8;  // rows that the block copies at once
   static constexpr int a_rows = Tile::rows / a_step;
-  static constexpr int b_step = Tile::threads * width / Tile::columns;
+  static constexpr int b_step = Tile::threads * Width / Tile::columns;
 
   const int a_y = threadIdx.x / 8;
   const int a_k = threadIdx.x % 8;
-  const int b_k = threadIdx.x * width / Tile::columns;
-  const int b_x = threadIdx.x * width % Tile::columns;
+  const int b_k = threadIdx.x * Width / Tile::columns;
+  const int b_x = threadIdx.x * Width % Tile::columns;
   const std::int64_t side;
   const float* a[a_rows];
   const float* b;
@@ -196,7 +197,7 @@ struct slice_reader {
     for (int i = 0; i < a_rows; ++i) {
       a[i] = m.a.data() + min(top + a_y + i * a_step, last) * side + a_k - missing;
     }
-    b = m.b.data() + (b_k - missing) * side + min(left + b_x, last + 1 - width);
+    b = m.b.data() + (b_k - missing) * side + min(left + b_x, last + 1 - Width);
   }
 
   template <class T>
@@ -218,7 +219,7 @@ struct slice_reader {
     }
 #pragma unroll
     for (int k = 0; k < Tile::depth; k += b_step) {
-      copy_or_zero<Piece>(b_k + k >= missing, &to.b[b_k + k][b_x], b + k * side);
+      copy_or_zero<piece>(b_k + k >= missing, &to.b[b_k + k][b_x], b + k * side);
     }
     b += Tile::depth * side;
   }
@@ -237,7 +238,7 @@ __device__ void read_fours(float (&to)[Count], const float* from, int apart) {
   }
 }
 
-template <class Tile, class Piece>
+template <class Tile, int Width>
 __global__ void __launch_bounds__(Tile::threads) multiply(matmul::args m) {
   extern __shared__ float4 memory[];
   auto* ring = reinterpret_cast<typename Tile::slice*>(memory);
@@ -247,7 +248,7 @@ __global__ void __launch_bounds__(Tile::threads) multiply(matmul::args m) {
   const int slices = cuvette::ceil_div(side, Tile::depth);
   const int missing = slices * Tile::depth - side;
 
-  slice_reader<Tile, Piece> reader(m, top, left, missing);
+  slice_reader<Tile, Width> reader(m, top, left, missing);
   reader.next(ring[0], missing);
   end_group();
   for (int i = 1; i < Tile::stages - 1; ++i) {
@@ -308,9 +309,9 @@ __global__ void __launch_bounds__(Tile::threads) multiply(matmul::args m) {
 template <int Rows>
 void matmul::pipelined<Rows>::run(args m, cuvette::stream_view stream) {
   const bool aligned = m.side % 4 == 0;
-  cuvette::launch(aligned ? multiply<pipelined, float4> : multiply<pipelined, float>,
-                  {.grid = cuvette::grid_covering({m.side, m.side}, {columns, Rows}),
-                   .block = threads,
-                   .shared_bytes = stages * sizeof(slice)},
-                  stream, m);
+  cuvette::make_kernel(aligned ? multiply<pipelined, 4> : multiply<pipelined, 1>)
+      .grid(cuvette::grid_covering({m.side, m.side}, {columns, rows}))
+      .block(threads)
+      .shared_bytes(stages * sizeof(slice))
+      .launch(stream, m);
 }
