@@ -6,7 +6,7 @@ from command import BUILD, ROOT, Test, cuvette, execute
 
 HEADERS = sorted(ROOT.glob("core/*/include"))
 # They wrap parts of the toolkit.
-FOR_NVCC_ALONE = {"cublas.cuh", "thrust.cuh"}
+FOR_NVCC_ALONE = {"cublas.cuh", "tensor_map.cuh", "thrust.cuh"}
 
 
 class Others(Test):
@@ -45,7 +45,8 @@ class Others(Test):
     def test_cuda_12_0_builds_the_gpu_backend_and_a_worker(self):
         nvcc = self.install("cuda-12.0", "cuda-version=12.0", "cuda-nvcc") / "nvcc"
         (self.folder / "kernels").mkdir()
-        for name in ["tests/compatibility/release1.cu", "experiments/laplace3d.cu"]:
+        with_call = ["tests/fixtures/called.cu", "tests/fixtures/existing.cuh"]
+        for name in ["tests/compatibility/release1.cu", "experiments/laplace3d.cu", *with_call]:
             shutil.copy(ROOT / name, self.folder / "kernels")
         # Beside the usual build folder, so that a compiler cache serves all but the backend.
         build = BUILD.with_name(BUILD.name + "-cuda-12.0")

@@ -10,20 +10,31 @@ namespace cuvette::detail {
 /// Stands for the element type of an experiment that lists none.
 struct untyped {};
 
-template <class Owner, class Args, class... Block>
-concept has_plain_call = requires(Owner& owner, const Args& args, Block... block) {
-  requires std::is_same_v<decltype(owner.call({args}, block...)), kernel_call>;
+// With the block as a pack, nvcc 12.0 would find that every `call` takes one.
+template <class Owner, class Args>
+concept has_plain_call = requires(Owner& owner, const Args& args) {
+  requires std::is_same_v<decltype(owner.call({args})), kernel_call>;
 };
 
-template <class Owner, class T, class Args, class... Block>
-concept has_typed_call =
-    !std::is_same_v<T, untyped> && requires(Owner& owner, const Args& args, Block... block) {
-      requires std::is_same_v<decltype(owner.template call<T>({args}, block...)), kernel_call>;
+template <class Owner, class Args>
+concept has_plain_block_call = requires(Owner& owner, const Args& args, dim3 block) {
+  requires std::is_same_v<decltype(owner.call({args}, block)), kernel_call>;
+};
+
+template <class Owner, class T, class Args>
+concept has_typed_call = !std::is_same_v<T, untyped> && requires(Owner& owner, const Args& args) {
+  requires std::is_same_v<decltype(owner.template call<T>({args})), kernel_call>;
+};
+
+template <class Owner, class T, class Args>
+concept has_typed_block_call =
+    !std::is_same_v<T, untyped> && requires(Owner& owner, const Args& args, dim3 block) {
+      requires std::is_same_v<decltype(owner.template call<T>({args}, block)), kernel_call>;
     };
 
 template <class Owner, class T, class Args>
-concept has_call = has_plain_call<Owner, Args> || has_plain_call<Owner, Args, dim3> ||
-                   has_typed_call<Owner, T, Args> || has_typed_call<Owner, T, Args, dim3>;
+concept has_call = has_plain_call<Owner, Args> || has_plain_block_call<Owner, Args> ||
+                   has_typed_call<Owner, T, Args> || has_typed_block_call<Owner, T, Args>;
 
 template <class... Params>
 void gives_kernel_call(kernel_call (*)(Params...));
@@ -43,11 +54,11 @@ concept has_bare_call = means_call<Owner> && requires(Owner& owner) { owner.call
 template <class T, class Owner, class Args>
 kernel_call ask_for_call(Owner& owner, [[maybe_unused]] const Args& args,
                          [[maybe_unused]] dim3 block) {
-  if constexpr (has_plain_call<Owner, Args, dim3>) {
+  if constexpr (has_plain_block_call<Owner, Args>) {
     return owner.call({args}, block);
   } else if constexpr (has_plain_call<Owner, Args>) {
     return owner.call({args});
-  } else if constexpr (has_typed_call<Owner, T, Args, dim3>) {
+  } else if constexpr (has_typed_block_call<Owner, T, Args>) {
     return owner.template call<T>({args}, block);
   } else if constexpr (has_typed_call<Owner, T, Args>) {
     return owner.template call<T>({args});

@@ -211,8 +211,8 @@ class variant_adapter {
                         .timing_only = is_timing_only<V>(),
                         .fixes_blocksize = declared<blocksize_hook>,
                         .needs_own_kernel = !calls && needs_own_kernel<V>(),
-                        .items_per_thread = items_per_thread<E, V>(),
-                        .needs = find_needs<E, V>()};
+                        .items_per_thread = items_per_thread<E, V>()};
+    entry.needs = find_needs<E, V>();
 #if CUVETTE_GPU
     if constexpr (has_needs<E> || has_needs<V>) entry.compiled_for = loaded_architecture<E>;
 #endif
