@@ -28,7 +28,12 @@ enum class finding_kind : std::uint8_t {
   host_access,
   absent_lane,
   deadlock,
-  index_overflow
+  index_overflow,
+  missing_proxy_fence,
+  mbarrier_misuse,
+  accumulator_in_flight,
+  block_not_running,
+  bad_tensor_map
 };
 
 inline const char* to_string(finding_kind kind) {
@@ -52,7 +57,12 @@ inline const char* to_string(finding_kind kind) {
                              "host access to device memory",
                              "shuffle from an absent lane",
                              "deadlock",
-                             "index overflow"};
+                             "index overflow",
+                             "missing proxy fence",
+                             "mbarrier misuse",
+                             "accumulator in flight",
+                             "block not running",
+                             "bad tensor map"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -77,13 +87,25 @@ struct source_place {
   std::string file{};     ///< without a line, what is known instead, such as an address
   std::int64_t line = 0;  ///< from 1
 
+  /// For a line that is likely to lie in a wrapper: the calls that led there, from the innermost.
+  std::vector<source_place> callers{};
+
   /// From a path as a compiler recorded it.
   static source_place in(const std::string& file, std::int64_t line) {
     return {usable_path(file), line};
   }
 
-  /// "kernels/scan.cu:41".
-  std::string text() const { return line > 0 ? file + ':' + std::to_string(line) : file; }
+  /// "kernels/scan.cu:41", or "kernels/ptx.cuh:7 (from scan.cu:41)".
+  std::string text() const {
+    std::string chain;
+    const std::string folder = file.substr(0, file.rfind('/') + 1);
+    for (const source_place& each : callers) {
+      chain += chain.empty() ? " (from " : ", ";
+      chain += each.text().substr(each.file.starts_with(folder) ? folder.size() : 0);
+    }
+    return (line > 0 ? file + ':' + std::to_string(line) : file) +
+           (chain.empty() ? "" : chain + ')');
+  }
 };
 
 inline finding finding_at(finding_kind kind, const source_place& place = {}) {

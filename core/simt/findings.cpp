@@ -23,6 +23,12 @@ bool is_allowed_at(const std::string& path, std::int64_t number, std::string_vie
   return number == 0 && allows(line, kind);
 }
 
+bool is_allowed_at(const source_place& place, std::string_view kind) {
+  const auto by_caller = [&](const source_place& each) { return is_allowed_at(each, kind); };
+  return is_allowed_at(place.file, place.line, kind) ||
+         std::ranges::any_of(place.callers, by_caller);
+}
+
 }  // namespace
 
 bool allows(std::string_view source_line, std::string_view kind) {
@@ -65,8 +71,7 @@ void finding_log::add(finding_kind kind, const source_place& place, const std::s
                       severity weight, const source_place& other) {
   results::finding found = finding_at(kind, place);
   found.message = message;
-  found.accepted = is_allowed_at(place.file, place.line, found.kind) ||
-                   is_allowed_at(other.file, other.line, found.kind);
+  found.accepted = is_allowed_at(place, found.kind) || is_allowed_at(other, found.kind);
   store({found, weight});
 }
 
