@@ -8,11 +8,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
 // What an executor tells of a launch, one warp instruction at a time.
 namespace cuvette::detail::simt {
 
 inline constexpr int warp_size = 32;
+inline constexpr int warpgroup_size = 4 * warp_size;
 
 /// A place in a kernel's code. Only its executor knows what the number means.
 using code_site = std::uint32_t;
@@ -22,6 +24,8 @@ enum class memory_space : std::uint8_t { global, shared };
 enum class memory_order : std::uint8_t {
   weak,          ///< an ordinary load or store
   asynchronous,  ///< one by a copy that goes on beside its thread, until it has landed
+  bulk,          ///< the same by the copy engine, which works in PTX's asynchronous proxy
+  tensor_core,   ///< a read by `wgmma`, which does so too
   volatile_access,
   relaxed,  ///< atomic, and no fence
   acquire,
@@ -65,8 +69,10 @@ struct access_form {
   /// PTX treats volatile accesses as relaxed ones.
   bool strong() const { return order >= memory_order::volatile_access; }
   bool reads_only() const { return operation == memory_operation::load; }
+  bool asynchronous() const { return order != memory_order::weak && !strong(); }
+  bool by_other_proxy() const { return asynchronous() && order != memory_order::asynchronous; }
   bool is_plain_store() const {
-    return operation == memory_operation::store && order != memory_order::asynchronous && !atomic();
+    return operation == memory_operation::store && !asynchronous() && !atomic();
   }
   bool reaches_other_blocks() const {
     return space == memory_space::global && scope == memory_scope::device;
@@ -86,6 +92,14 @@ struct region;
 
 using lane_addresses = std::array<std::uintptr_t, warp_size>;
 
+struct byte_range {
+  std::uintptr_t first;
+  std::size_t size;
+};
+
+/// In place of a block's index.
+inline constexpr std::int64_t this_block = -1;
+
 struct memory_instruction {
   lane_group threads;
   code_site site;
@@ -102,14 +116,35 @@ struct memory_instruction {
 
   bool is_contiguous = false;   ///< all 32 lanes, one after another
   bool may_store_same = false;  ///< as a library does in its own scratch
+  bool is_mbarrier = false;     ///< what it orders is told by other events
+  bool needs_no_fence = false;  ///< across the proxies, as a library's choice of a bulk copy
+
+  std::int64_t home = this_block;  ///< whose shared memory it is
+
+  /// The bytes of the one lane of a bulk copy or a `wgmma`. `size` is then that of an element.
+  std::span<const byte_range> pieces{};
 
   lane_access of_lane(int lane) const {
     return {threads.warp * warp_size + lane, site, form, size, addresses[lane]};
   }
 };
 
-/// A barrier other than the block's own: a numbered one, or the address of an `mbarrier`.
-using barrier_key = std::uint32_t;
+/// A barrier other than the block's own.
+struct barrier_key {
+  std::uint32_t id;  ///< its number, or the address of an `mbarrier`
+  std::int64_t home = this_block;
+  const region* where = nullptr;  ///< of an `mbarrier`
+};
+
+/// A line of asynchronous operations, which are waited for in numbered groups and in order.
+struct queue_key {
+  enum class work : std::uint8_t { bulk_reads, bulk_writes, products };
+
+  work kind;
+  int owner;  ///< a thread or a warpgroup
+
+  auto operator<=>(const queue_key&) const = default;
+};
 
 struct barrier_place {
   code_site site;
@@ -124,7 +159,8 @@ class observer {
   observer& operator=(const observer&) = delete;
   virtual ~observer() = default;
 
-  /// Other blocks may be resident, and wait.
+  /// Other blocks may be resident, and wait. Those of a cluster all begin before any of them runs,
+  /// and end after all have exited.
   virtual void begin_block(std::int64_t block) = 0;
   virtual void resume_block(std::int64_t /*block*/) {}
   virtual void end_block() = 0;
@@ -136,19 +172,32 @@ class observer {
   /// that completes.
   virtual void land(const memory_instruction& /*copy*/, std::optional<barrier_key> /*barrier*/) {}
 
+  /// The accesses from here to the next `signal` or `enqueue` are one asynchronous operation. It is
+  /// over for those who pass the barrier's current phase, or who await its group or a later one.
+  virtual void begin_operation() {}
+  virtual void signal(barrier_key /*barrier*/) {}
+  virtual void enqueue(queue_key /*queue*/, std::uint32_t /*group*/) {}
+  virtual void await(lane_group /*threads*/, code_site /*site*/, queue_key /*queue*/,
+                     std::uint32_t /*group*/) {}
+
   virtual void fence(lane_group /*threads*/, memory_scope /*scope*/) {}
+  virtual void proxy_fence(lane_group /*threads*/, code_site /*site*/, memory_space /*space*/) {}
   virtual void warp_met(lane_group /*threads*/, warp_operation /*operation*/) {}
 
   /// `place` is given for one that no live thread may skip.
   virtual void reach_barrier(lane_group /*threads*/, std::optional<barrier_place> /*place*/) {}
   virtual void release_barrier() = 0;
 
-  /// Those who pass a barrier come after all who had arrived when it last completed.
-  virtual void arrive(lane_group /*threads*/, barrier_key /*barrier*/) {}
+  /// Those who pass a barrier come after all who had arrived when it last completed. A relaxed
+  /// arrival stands only for what a fence has put before it.
+  virtual void arrive(lane_group /*threads*/, barrier_key /*barrier*/, memory_order /*order*/) {}
   virtual void complete(barrier_key /*barrier*/) {}
-  virtual void pass(lane_group /*threads*/, barrier_key /*barrier*/) {}
+  virtual void pass(lane_group /*threads*/, code_site /*site*/, barrier_key /*barrier*/) {}
 
   virtual void exit(lane_group /*threads*/) {}
+
+  /// Where the block's last thread has exited, if the executor knows.
+  virtual void last_exit(code_site /*site*/) {}
 };
 
 }  // namespace cuvette::detail::simt

@@ -14,15 +14,19 @@ std::string coordinates(std::int64_t index, extent size) {
 
 const char* noun(access_form form) {
   if (form.atomic()) return form.scope == memory_scope::block ? "block-scoped atomic" : "atomic";
-  if (form.order == memory_order::asynchronous) return "asynchronous copy";
+  if (form.order == memory_order::tensor_core) return "read of a wgmma";
+  if (form.asynchronous()) return "asynchronous copy";
   return form.reads_only() ? "read" : "write";
 }
 
 }  // namespace
 
+std::string name_block(const geometry& shape, std::int64_t block) {
+  return "block " + coordinates(block, shape.grid);
+}
+
 std::string name_thread(const geometry& shape, std::int64_t block, int thread) {
-  return fmt::format("thread {} of block {}", coordinates(thread, shape.block),
-                     coordinates(block, shape.grid));
+  return fmt::format("thread {} of {}", coordinates(thread, shape.block), name_block(shape, block));
 }
 
 std::string describe_access(const kernel& code, const geometry& shape, std::int64_t block,

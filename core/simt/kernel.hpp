@@ -26,6 +26,8 @@ class kernel {
   virtual backend::kernel_resources resources() const = 0;
 };
 
+std::string name_block(const geometry& shape, std::int64_t block);
+
 /// "thread 3 of block (1, 2)", from linear indices.
 std::string name_thread(const geometry& shape, std::int64_t block, int thread);
 

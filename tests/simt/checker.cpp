@@ -137,11 +137,11 @@ TEST_CASE("a numbered barrier orders those who arrived before it completed") {
   const auto writing = [](bool before) {
     return finding([=](observer& to) {
       if (before) send(to, warp0, 1, shared_store, own);
-      to.arrive(warp0, 3);
+      to.arrive(warp0, {3}, memory_order::release);
       if (!before) send(to, warp0, 1, shared_store, own);
-      to.complete(3);
-      to.arrive(warp0, 3);
-      to.pass(warp1, 3);
+      to.complete({3});
+      to.arrive(warp0, {3}, memory_order::release);
+      to.pass(warp1, 0, {3});
       send(to, warp1, 2, shared_load, [](int thread) { return thread - 32; });
     });
   };

@@ -11,11 +11,6 @@ namespace {
 constexpr std::uintptr_t any_flag = 0;
 constexpr int most_flags = 8;
 
-template <class Acts>
-auto first_since(const Acts& acts, moment time) {
-  return std::ranges::partition_point(acts, [&](const auto& each) { return each.time < time; });
-}
-
 }  // namespace
 
 bool ordering::warp_view::sees(int thread, const deed& earlier) const {
@@ -57,12 +52,14 @@ bool ordering::is_published(const block_record& record, const deed& earlier,
   };
   const auto covers = [&](const publication& each) {
     if (each.kind == release_kind::copy)
-      return earlier.asynchronous && each.time == earlier.time &&
-             known.has(each.channel, each.time);
+      return each.time == earlier.time && known.has(each.channel, each.due);
     return each.follows(earlier) && known.has(each.channel, each.time) &&
-           (each.kind == release_kind::own || is_fenced_for(each));
+           (each.kind == release_kind::own || earlier.needs_no_fence || is_fenced_for(each));
   };
-  return std::any_of(first_since(record.publications, earlier.time), record.publications.end(),
+  // Only a publication of its own moment stands for an asynchronous access.
+  return std::any_of(first_since(record.publications, earlier.time),
+                     earlier.asynchronous ? first_since(record.publications, earlier.time + 1)
+                                          : record.publications.end(),
                      covers);
 }
 
@@ -74,12 +71,31 @@ bool ordering::precedes(const deed& earlier, int thread) const {
        block_->warps[thread / warp_size].sees(thread, earlier))) {
     return true;
   }
-  if (block_->threads.empty() || block_->threads[thread].known[acquired].empty()) return false;
-  const knowledge& known = block_->threads[thread].known[acquired];
+  return !block_->threads.empty() && is_known(earlier, block_->threads[thread].known[acquired]);
+}
+
+bool ordering::is_known(const deed& earlier, const knowledge& known) const {
+  if (known.empty()) return false;
+  const std::int64_t block = block_at(earlier.time);
   if (const auto live = resident_.find(block); live != resident_.end())
     return is_published(live->second, earlier, known);
   const auto ended = ended_.find(block);
   return ended != ended_.end() && is_published(ended->second, earlier, known);
+}
+
+knowledge ordering::known_to(lane_group threads) const {
+  knowledge all;
+  if (!block_->threads.empty())
+    threads.for_each_thread(
+        [&](int thread) { all.merge(block_->threads[thread].known[acquired]); });
+  return all;
+}
+
+bool ordering::has_heard_of(std::int64_t block, int thread) const {
+  const knowledge known = known_to(lane_group::of_thread(thread));
+  return std::ranges::any_of(resident_.at(block).publications, [&](const publication& each) {
+    return known.has(each.channel, each.due);
+  });
 }
 
 std::int64_t ordering::block_at(moment time) const {
@@ -214,38 +230,57 @@ void ordering::write_flag(int thread, std::uintptr_t flag, access_form form) {
 
 void ordering::add_publication(channel& to, lane_group threads, bool wide, release_kind kind) {
   if (to.id == 0) to.id = ++channels_;
-  block_->publications.push_back({act_of(threads, wide), to.id, kind});
-  if (!block_->threads.empty()) {
-    threads.for_each_thread(
-        [&](int thread) { to.published.merge(block_->threads[thread].known[acquired]); });
-  }
+  block_->publications.push_back({act_of(threads, wide), to.id, kind, now_});
+  to.published.merge(known_to(threads));
   to.published.merge({to.id, now_});
 }
 
-void ordering::arrive(lane_group threads, barrier_key key) {
-  add_publication(block_->barriers[key], threads, false, release_kind::own);
+ordering::channel& ordering::channel_of(barrier_key key) {
+  return (key.home == this_block ? *block_ : resident_.at(key.home)).barriers[key.id];
+}
+
+void ordering::arrive(lane_group threads, barrier_key key, memory_order order) {
+  add_publication(channel_of(key), threads, false,
+                  order == memory_order::relaxed ? release_kind::after_fence : release_kind::own);
   ++now_;
 }
 
-void ordering::arrive_copy(barrier_key key) {
-  add_publication(block_->barriers[key], {}, false, release_kind::copy);
+void ordering::signal(barrier_key key) {
+  add_publication(channel_of(key), {}, false, release_kind::copy);
   ++now_;
 }
 
 void ordering::complete(barrier_key key) {
-  channel& barrier = block_->barriers[key];
+  channel& barrier = channel_of(key);
   barrier.completed = barrier.published;
 }
 
 void ordering::pass(lane_group threads, barrier_key key) {
-  const knowledge& completed = block_->barriers[key].completed;
+  acquire(threads, channel_of(key).completed);
+}
+
+void ordering::enqueue(queue_key key, std::uint32_t group) {
+  queue& line = block_->queues[key];
+  if (line.id == 0) line.id = ++channels_;
+  const moment due = line.groups.try_emplace(group, now_).first->second;
+  block_->publications.push_back({act_of({}, false), line.id, release_kind::copy, due});
+  ++now_;
+}
+
+void ordering::await(lane_group threads, queue_key key, std::uint32_t group) {
+  const queue& line = block_->queues[key];
+  if (const auto later = line.groups.upper_bound(group); later != line.groups.begin())
+    acquire(threads, {line.id, std::prev(later)->second});
+}
+
+void ordering::acquire(lane_group threads, const knowledge& news) {
   knowledge before;
-  knowledge after = completed;
+  knowledge after = news;
   threads.for_each_thread([&](int thread) {
     knowledge& known = state_of(thread).known[acquired];
     if (known != before) {
       after = before = known;
-      after.merge(completed);
+      after.merge(news);
     }
     known = after;
   });

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -15,7 +17,14 @@ struct deed {
   int thread;
   bool weak_read = false;
   bool asynchronous = false;
+  bool needs_no_fence = false;  ///< it is only to be over, and not to be seen
 };
+
+/// Those of a list in the order of time, from some moment on.
+template <class Acts>
+auto first_since(const Acts& acts, moment time) {
+  return std::ranges::partition_point(acts, [&](const auto& each) { return each.time < time; });
+}
 
 /// Decides, by PTX's memory model, whether an earlier access is ordered before what a thread of the
 /// current block does now.
@@ -38,6 +47,18 @@ class ordering {
 
   bool precedes(const deed& earlier, int thread) const;
 
+  /// The same for one who knows just this. It may be of any block.
+  bool is_known(const deed& earlier, const knowledge& known) const;
+  knowledge known_to(lane_group threads) const;
+
+  /// Whether the thread comes after anything that a resident block did.
+  bool has_heard_of(std::int64_t block, int thread) const;
+
+  /// Whether some thread ran a proxy fence after the write, and before what this one does now.
+  bool is_fenced_across_proxies(const deed& write, int thread, memory_space space) const;
+  std::optional<code_site> latest_proxy_fence(memory_space space) const;
+  void proxy_fence(lane_group threads, code_site site, memory_space space);
+
   void begin_block(std::int64_t block);
   void resume_block(std::int64_t block);
   void end_block();
@@ -50,12 +71,15 @@ class ordering {
   void read_flag(int thread, std::uintptr_t flag, access_form form);
   void write_flag(int thread, std::uintptr_t flag, access_form form);
 
-  void arrive(lane_group threads, barrier_key key);
+  void arrive(lane_group threads, barrier_key key, memory_order order);
   void complete(barrier_key key);
   void pass(lane_group threads, barrier_key key);
 
-  /// Publishes the asynchronous accesses of this moment, and nothing else of their threads.
-  void arrive_copy(barrier_key key);
+  /// These publish the accesses of this moment, and nothing else of their threads.
+  void signal(barrier_key key);
+  void enqueue(queue_key key, std::uint32_t group);
+
+  void await(lane_group threads, queue_key key, std::uint32_t group);
 
   void tick() { ++now_; }
 
@@ -89,6 +113,12 @@ class ordering {
   struct publication : act {
     channel_id channel;
     release_kind kind;
+    moment due;  ///< on its channel. The operations of a group share that of the first.
+  };
+
+  struct fence_of_proxies : act {
+    code_site site;
+    knowledge known;
   };
 
   /// Kept beyond a block's end, if another block can acquire any of it.
@@ -103,6 +133,11 @@ class ordering {
     knowledge completed{};  ///< by a barrier's latest phase
   };
   using channel_map = std::unordered_map<std::uintptr_t, channel>;
+
+  struct queue {
+    channel_id id = 0;
+    std::map<std::uint32_t, moment> groups;  ///< when each was begun
+  };
 
   /// What a thread knows, and what it has seen and would know after a fence of either scope.
   enum part : std::uint8_t { acquired, seen_in_block, seen_on_device, parts };
@@ -122,6 +157,7 @@ class ordering {
     std::array<warp_view, 32> warps{};
     std::vector<thread_state> threads;  ///< empty until one acquires or publishes
     channel_map flags, barriers;
+    std::map<queue_key, queue> queues;
   };
 
   struct turn {
@@ -130,6 +166,8 @@ class ordering {
   };
 
   thread_state& state_of(int thread);
+  channel& channel_of(barrier_key key);
+  void acquire(lane_group threads, const knowledge& news);
   act act_of(lane_group threads, bool wide) const;
   void share_knowledge(int first, int count, unsigned lanes);
   void add_publication(channel& to, lane_group threads, bool wide, release_kind kind);
@@ -145,6 +183,7 @@ class ordering {
   block_state* block_ = nullptr;
   channel_map wide_flags_;
   std::unordered_map<std::int64_t, block_record> ended_;
+  std::array<std::vector<fence_of_proxies>, 2> proxy_fences_;  // by space, of all blocks
 };
 
 }  // namespace cuvette::detail::simt

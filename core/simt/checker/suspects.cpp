@@ -9,10 +9,10 @@
 namespace cuvette::detail::simt {
 
 void suspect_list::add(suspicion kind, const block_access& earlier, const block_access& later,
-                       const region& where) {
+                       const region& where, std::string lack) {
   if (!known_.emplace(kind, earlier.access.site, later.access.site).second) return;
-  suspects_.push_back(
-      {kind, earlier, later, where.place(earlier.access.address, later.access.size)});
+  suspects_.push_back({kind, earlier, later, where.place(earlier.access.address, later.access.size),
+                       std::move(lack)});
 }
 
 void suspect_list::report(const kernel& code, const geometry& shape, bool has_fences) {
@@ -25,7 +25,7 @@ void suspect_list::report(const kernel& code, const geometry& shape, bool has_fe
   const auto races_at = [&](code_site site) {
     return std::ranges::any_of(all, [&](const suspect& each) {
       return each.kind != suspicion::unwritten && each.kind != suspicion::same_value &&
-             each.involves(site);
+             each.kind != suspicion::unfenced && each.involves(site);
     });
   };
   const auto text_of = [&](const block_access& one) {
@@ -50,12 +50,22 @@ void suspect_list::report(const kernel& code, const geometry& shape, bool has_fe
                           "order them",
                           each.element, text_of(each.earlier), text_of(each.later)),
               severity::warning, other);
+    } else if (each.kind == suspicion::unfenced) {
+      log.add(finding_kind::missing_proxy_fence, code.source_line(each.later.access.site),
+              fmt::format("missing proxy fence for {}: between {}, and {}, {}", each.element,
+                          text_of(each.earlier), text_of(each.later), each.lack),
+              severity::fault, code.source_line(each.earlier.access.site));
     } else {
-      const bool copies = each.earlier.access.form.order == memory_order::asynchronous;
+      // A read that found nothing there was meant for what the copy brings.
+      const code_site first = each.earlier.access.site;
+      const bool is_early =
+          each.later.access.form.asynchronous() && has(suspicion::unwritten, first, first);
       log.add(finding_kind::data_race, place,
               fmt::format("data race on {}: {}, and {}, with {}", each.element,
                           text_of(each.earlier), text_of(each.later),
-                          copies ? "no wait for the copy to order them" : "nothing to order them"),
+                          is_early            ? "no wait for the copy before the read"
+                          : each.lack.empty() ? "nothing to order them"
+                                              : each.lack),
               severity::fault, other);
     }
   }

@@ -19,6 +19,7 @@ enum class suspicion : std::uint8_t {
   unwritten,      ///< void if the read turns out to race, which is then the cause
   probe,          ///< a weak load against atomics: void if a compare-and-swap validates it
   volatile_flag,  ///< volatile shared memory between warps: void if the kernel has fences
+  unfenced        ///< a write, and then an access by the other proxy
 };
 
 /// The first example of each suspicion for each pair of sites. Some can be judged only once the
@@ -29,9 +30,10 @@ class suspect_list {
     return known_.contains({kind, earlier, later});
   }
 
-  /// For a read of what nothing wrote, the two accesses are the same.
+  /// For a read of what nothing wrote, the two accesses are the same. `lack` says what would have
+  /// ordered them, if more is known than that nothing does.
   void add(suspicion kind, const block_access& earlier, const block_access& later,
-           const region& where);
+           const region& where, std::string lack = {});
 
   /// A thread's compare-and-swap has followed its load from this site.
   void note_validated(code_site load) { validated_.insert(load); }
@@ -43,7 +45,7 @@ class suspect_list {
   struct suspect {
     suspicion kind;
     block_access earlier, later;
-    std::string element;
+    std::string element, lack;
 
     bool involves(code_site site) const {
       return earlier.access.site == site || later.access.site == site;

@@ -23,9 +23,10 @@ class checker::sweep {
       : owner_(owner),
         instruction_(instruction),
         shared_(instruction.form.space == memory_space::shared),
-        horizon_{.oldest = shared_ ? first_stamp_of(owner.order_.block_began()) : 1,
-                 .own = first_stamp_of(shared_ ? owner.order_.block_began()
-                                               : owner.order_.block_resumed()),
+        home_(owner.seat_of(instruction.home)),
+        horizon_{.oldest = shared_ ? first_stamp_of(home_.began) : 1,
+                 .own = first_stamp_of(
+                     shared_ && !owner.has_clusters_ ? home_.began : owner.order_.block_resumed()),
                  .barrier = first_stamp_of(owner.order_.last_barrier() + 1)},
         warp_(owner.stamp_of(instruction.site, instruction.form) |
               instruction.threads.warp * warp_size) {}
@@ -33,17 +34,37 @@ class checker::sweep {
   /// Calls the member for each cell of each lane.
   template <void (sweep::*Visit)(shadow_page&, std::size_t)>
   [[gnu::flatten]] void run(unsigned lanes) {
-    shadow_memory& shadow = shared_ ? owner_.seat_->shared : owner_.global_;
+    shadow_memory& shadow = shared_ ? home_.shared : owner_.global_;
     const std::size_t size = instruction_.size;
     for (; lanes != 0; lanes &= lanes - 1) {
       lane_ = std::countr_zero(lanes);
       now_ = warp_ + lane_;
-      address_ = instruction_.addresses[lane_];
+      start_ = address_ = instruction_.addresses[lane_];
       for (const std::uintptr_t end = address_ + size; address_ < end;) {
         shadow_page& page = shadow.page_at(address_);
         page.fit(address_, size);
         (this->*Visit)(page, page.cell_of(address_));
         address_ += page.cell_bytes();
+      }
+    }
+  }
+
+  /// The same for the pieces of one lane.
+  template <void (sweep::*Visit)(shadow_page&, std::size_t)>
+  [[gnu::flatten]] void run_pieces() {
+    shadow_memory& shadow = shared_ ? home_.shared : owner_.global_;
+    lane_ = std::countr_zero(instruction_.threads.lanes);
+    now_ = warp_ + lane_;
+    for (const auto [first, size] : instruction_.pieces) {
+      start_ = address_ = first;
+      while (address_ < first + size) {
+        shadow_page& page = shadow.page_at(address_);
+        page.fit(first, size);
+        const std::uintptr_t end =
+            std::min(first + size, (address_ | (shadow_page::bytes - 1)) + 1);
+        for (std::size_t cell = page.cell_of(address_); address_ < end;
+             address_ += page.cell_bytes())
+          (this->*Visit)(page, cell++);
       }
     }
   }
@@ -71,7 +92,7 @@ class checker::sweep {
     const bool was_written =
         !shared_ && (!loads || where.written == nullptr ||
                      where.written->covers(first - where.address, end - first));
-    shadow_memory& shadow = shared_ ? owner_.seat_->shared : owner_.global_;
+    shadow_memory& shadow = shared_ ? home_.shared : owner_.global_;
     // What is done twice, if a later page fails, does no harm.
     if (!std::has_single_bit(size) || instruction_.form.order != memory_order::weak) return false;
     for (std::uintptr_t at = first; at < end;) {
@@ -109,6 +130,27 @@ class checker::sweep {
       if (plane < update) require_after(page.get(plane, cell));
       page.set(plane, cell, 0);
     }
+  }
+
+  void proxy_load(shadow_page& page, std::size_t cell) {
+    const stamp written = page.get(write, cell);
+    if (written < horizon_.oldest) require_written(page, cell);
+    if (written != cleared_) require_after(written);
+    if (page.has(update)) require_after_updates(page, cell);
+    require_fenced(page, cell);
+    // The products of a warpgroup end in order, so its latest read stands for the earlier ones.
+    const stamp previous = page.get(read, cell);
+    if (instruction_.form.order == memory_order::tensor_core && previous >= horizon_.own &&
+        ((previous ^ now_) & (stamp_asynchronous | stamp_thread)) < warpgroup_size) {
+      page.set(read, cell, now_);
+    } else {
+      remember(page, read, far_read, cell);
+    }
+  }
+
+  void proxy_store(shadow_page& page, std::size_t cell) {
+    require_fenced(page, cell);
+    store(page, cell);
   }
 
   void strong_write(shadow_page& page, std::size_t cell) {
@@ -149,6 +191,16 @@ class checker::sweep {
     if (!is_plainly_before(earlier)) owner_.confront(earlier, instruction_, lane_, address_);
   }
 
+  void require_fenced(const shadow_page& page, std::size_t cell) {
+    const auto require = [&](stamp earlier) {
+      if (earlier >= horizon_.oldest && !instruction_.needs_no_fence)
+        owner_.require_proxy_fence(earlier, instruction_, address_);
+    };
+    if (const stamp written = page.get(write, cell); written != cleared_)
+      require(cleared_ = written);
+    if (page.has(update)) require(page.get(update, cell));
+  }
+
   [[gnu::noinline]] void require_after_updates(const shadow_page& page, std::size_t cell) {
     const access_form form = instruction_.form;
     if (form.strong() && !(shared_ ? !form.atomic() : owner_.has_narrow_atomics_)) return;
@@ -172,11 +224,12 @@ class checker::sweep {
     if (!shared_ && (where.written == nullptr || where.written->contains(address_ - where.address)))
       return;
     // Only the first byte counts, since a copied struct may have padding.
-    if (page.get(update, cell) >= horizon_.oldest || address_ != instruction_.addresses[lane_] ||
+    if (page.get(update, cell) >= horizon_.oldest || address_ != start_ ||
         instruction_.may_read_unwritten) {
       return;
     }
-    const block_access culprit{owner_.seat_->block, instruction_.of_lane(lane_)};
+    block_access culprit{owner_.seat_->block, instruction_.of_lane(lane_)};
+    culprit.access.address = start_;
     owner_.suspects_.add(suspicion::unwritten, culprit, culprit, where);
   }
 
@@ -192,18 +245,26 @@ class checker::sweep {
   checker& owner_;
   const memory_instruction& instruction_;
   const bool shared_;
+  seat& home_;
   const horizon horizon_;
   const stamp warp_;  // of this instruction's lane 0
   int lane_ = 0;
   stamp now_ = 0;
+  std::uintptr_t start_ = 0;  // of the lane's access, or of its piece
   std::uintptr_t address_ = 0;
+  stamp cleared_ = 0;  // the latest write that the other proxy was held to
 };
 
 void checker::record(const memory_instruction& instruction) {
   sweep pass(*this, instruction);
   const access_form form = instruction.form;
   if (!form.strong() && instruction.is_contiguous && pass.run_stretches()) return;
-  if (form.reads_only()) {
+  if (form.by_other_proxy()) {
+    form.reads_only() ? pass.run_pieces<&sweep::proxy_load>()
+                      : pass.run_pieces<&sweep::proxy_store>();
+  } else if (!instruction.pieces.empty()) {
+    form.strong() ? pass.run_pieces<&sweep::strong_write>() : pass.run_pieces<&sweep::store>();
+  } else if (form.reads_only()) {
     pass.run<&sweep::load>(form.strong() ? instruction.threads.lanes : pass.outer_readers());
   } else if (!form.strong()) {
     pass.run<&sweep::store>(instruction.threads.lanes);

@@ -44,6 +44,14 @@ void tracer::end_block() {
 
 void tracer::access(const memory_instruction& instruction) {
   if (instruction.where.kind == region_kind::variable) return;
+  if (!instruction.pieces.empty()) {
+    lane_access piece = instruction.of_lane(std::countr_zero(instruction.threads.lanes));
+    for (const byte_range& each : instruction.pieces) {
+      std::tie(piece.address, piece.size) = std::pair(each.first, each.size);
+      follow(piece, &instruction.where);
+    }
+    return;
+  }
   for_each_lane(instruction.threads.lanes,
                 [&](int lane) { follow(instruction.of_lane(lane), &instruction.where); });
 }

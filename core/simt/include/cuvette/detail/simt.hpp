@@ -28,7 +28,8 @@ enum class memory_operation : std::uint8_t {
   atomic_reduction  ///< an update whose thread does not look at the old value
 };
 
-/// The threads for which an atomic is atomic, or a fence orders.
-enum class memory_scope : std::uint8_t { block, device };
+/// The threads for which an atomic is atomic, or a fence orders. An executor turns a cluster
+/// into one of the others before it tells of an access.
+enum class memory_scope : std::uint8_t { block, device, cluster };
 
 }  // namespace cuvette::detail::simt
