@@ -13,6 +13,15 @@ inline constexpr u64 code_window = 0xFFFF'A000'0000'0000;
 constexpr bool is_shared(u64 generic) { return generic - shared_window < u64{1} << 32; }
 constexpr bool is_local(u64 generic) { return generic - local_window < u64{1} << 44; }
 
+/// As on a GPU, a shared address has its block's rank in the cluster above its offset.
+inline constexpr int rank_shift = 24;
+inline constexpr u32 offset_bits = (1 << rank_shift) - 1;
+
+/// An address that has strayed below its block's memory still counts as that block's.
+constexpr u32 rank_of(u64 shared) {
+  return (static_cast<u32>(shared) + offset_bits / 2) >> rank_shift;
+}
+
 constexpr u64 window_of(state_space space) {
   return space == state_space::shared  ? shared_window
          : space == state_space::local ? local_window

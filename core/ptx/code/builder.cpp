@@ -131,7 +131,12 @@ value builder::read_symbol(const operand& named, type as) {
         local_address{0, object_of_[named.index], spans_[named.index].offset}.bits() + offset);
     return resized(address, as);
   }
-  if (const auto address = owner_.address_of(named.name)) return constant(*address + offset, as);
+  if (const auto address = owner_.address_of(named.name)) {
+    if (space_of(named) != state_space::shared) return constant(*address + offset, as);
+    const value own = compute(owner_.instructions().take_shared_address, b32, {});
+    last().offset = static_cast<s64>(*address + offset);
+    return resized(own, as);
+  }
   if (!named.name.starts_with('%'))
     throw unknown_form{fmt::format("'{}', which another file defines", source_name(named.name))};
   return resized(owner_.instructions().special_register(*this, named.name), as);
@@ -144,7 +149,8 @@ std::pair<value, s64> builder::address(const operand& brackets, state_space spac
   auto offset = static_cast<s64>(std::exchange(base.number, {}).bits);
   if (const auto own = space_of(base); own && space == state_space::generic)
     offset += window_of(*own);
-  const bool narrow = base.kind == operand_kind::reg && registers_[base.index].bits <= 32;
+  const bool narrow = base.kind == operand_kind::reg ? registers_[base.index].bits <= 32
+                                                     : space == state_space::shared;
   return {read(base, narrow ? b32 : b64), offset};
 }
 
@@ -192,6 +198,17 @@ instruction& builder::emit(handler run, std::span<const value> targets,
     for (const value& each : list) made.operands[made.count++] = each.where;
   }
   return made_.code.emplace_back(made);
+}
+
+void builder::extend(std::unique_ptr<extension> more) {
+  last().more = made_.extensions.emplace_back(std::move(more)).get();
+}
+
+slot builder::target(const operand& written, type as) {
+  if (written.name == "_") return temporary(as).where;
+  require(written.kind == operand_kind::reg && !is_predicate(written) &&
+          (registers_[written.index].bits > 32) == (as.bits > 32));
+  return static_cast<slot>(written.index);
 }
 
 value builder::compute(handler run, type result, std::initializer_list<value> sources) {

@@ -42,6 +42,8 @@ class builder {
   // The statement.
 
   std::string_view name() const { return name_; }
+  std::string_view opcode() const { return statement_->opcode; }
+  std::span<const std::string_view> modifiers() const { return modifiers_; }
   bool has(std::string_view modifier) const;
   bool take(std::string_view modifier);
 
@@ -108,6 +110,12 @@ class builder {
                     std::initializer_list<value> sources = {}) {
     return emit(run, std::span(targets), std::span(sources));
   }
+
+  /// Gives the latest instruction more registers.
+  void extend(std::unique_ptr<extension> more);
+
+  /// A register that an instruction writes by itself, once it has read all of its sources.
+  slot target(const operand& written, type as);
   instruction& last() { return made_.code.back(); }
   value compute(handler run, type result, std::initializer_list<value> sources);
 

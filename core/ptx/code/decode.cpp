@@ -11,6 +11,10 @@
 namespace cuvette::detail::ptx {
 namespace {
 
+constexpr std::array<std::string_view, 10> wrapped_opcodes{
+    "barrier", "cp",         "fence",    "ldmatrix",  "mbarrier",
+    "mma",     "setmaxnreg", "stmatrix", "tensormap", "wgmma"};
+
 /// The offset in `add.u64 d, %SP, offset`, which is how nvcc takes a local variable's address.
 std::optional<u64> stack_offset_in(const statement& each) {
   if (each.opcode != "add.u64" || each.operands.size() != 3 || each.operands[1].name != "%SP" ||
@@ -162,6 +166,8 @@ void builder::decode(const statement& next) {
     instruction& each = made_.code[at];
     each.position = next.position;
     each.in_library = in_library;
+    each.is_usually_wrapped = std::ranges::count(wrapped_opcodes, name_) > 0;
+    if (name_ == "mov") each.role = value_role::moves;
     if (at < first_guarded) continue;
     each.guard = guard;
     each.guard_negated = next.guard && next.guard->negated;

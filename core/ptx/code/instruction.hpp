@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,7 @@ enum class flow : u8 {
   call,
   leave,  ///< returns to the caller
   exit,
+  await,   ///< makes way until what it awaits is so, and then runs
   meet,    ///< waits for lanes of its warp, and then runs
   barrier  ///< waits for warps of its block, and then runs
 };
@@ -44,10 +47,22 @@ enum class flow : u8 {
 /// What an instruction does with its sources, beyond working out its targets from all of them.
 enum class value_role : u8 {
   none,
+  moves,
   selects,   ///< the first or the second, by the third
   conjoins,  ///< two predicates, of which a false one decides
   disjoins,  ///< likewise a true one
-  stores
+  stores,
+  accumulates  ///< into its targets, beyond the instruction's end
+};
+
+/// The registers of an instruction that has many. Its handler may keep more in a derived class.
+struct extension {
+  extension() = default;
+  extension(const extension&) = delete;
+  extension& operator=(const extension&) = delete;
+  virtual ~extension() = default;
+
+  std::vector<slot> targets, sources;
 };
 
 struct instruction {
@@ -71,10 +86,13 @@ struct instruction {
   bool narrow_address = false;  ///< its base has 32 bits
   value_role role = value_role::none;
   simt::warp_operation meeting{};
-  bool in_library = false;  ///< it was written in a header of NVIDIA's or Cuvette's
+  bool in_library = false;          ///< it was written in a header of NVIDIA's or Cuvette's
+  bool is_usually_wrapped = false;  ///< in a function of its own, since it takes inline PTX
   bool may_be_speculated =
       false;               ///< a load that the optimizer may have taken from under its guard
   u8 dropped_targets = 0;  ///< a bit for each part of a vector that was loaded only to fill it
+  extension* more = nullptr;
+  const char* (*awaited)(const context&, const instruction&) = nullptr;  ///< gives what it lacks
   union {
     handler inner = nullptr;
     u64 (*combine)(u64 old, u64 operand, simt::memory_space where);
@@ -82,6 +100,18 @@ struct instruction {
 
   slot source(int index) const { return operands[targets + index]; }
   int sources() const { return count - targets; }
+
+  template <class Visit>
+  void for_each_target(const Visit& visit) const {
+    for (int i = 0; i < targets; ++i) visit(operands[i]);
+    if (more != nullptr) std::ranges::for_each(more->targets, visit);
+  }
+
+  template <class Visit>
+  void for_each_source(const Visit& visit) const {
+    for (int i = targets; i < count; ++i) visit(operands[i]);
+    if (more != nullptr) std::ranges::for_each(more->sources, visit);
+  }
 };
 
 /// A variable in a call's local memory.
@@ -111,6 +141,7 @@ struct routine {
   std::vector<call_site> calls;
   std::vector<std::vector<u32>> branch_tables;
   std::vector<std::string> refusals;
+  std::vector<std::unique_ptr<extension>> extensions;
 };
 
 /// Turns the numbers of registers into slots. Those whose lives do not overlap share one.

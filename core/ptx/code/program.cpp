@@ -172,12 +172,17 @@ bool program::is_library(const source_position& position) const {
 }
 
 simt::source_place program::source_line(simt::code_site site, bool any) const {
+  const auto [path, at] = stack_of(site).front();
+  const std::size_t most_callers = path->code->code[at].is_usually_wrapped && !any ? 3 : 0;
+  simt::source_place place;
   for (const source_position& each : positions_of(site)) {
     const auto named = file_.files.find(each.file);
-    if (each.line != 0 && named != file_.files.end() && (any || !is_library(each)))
-      return simt::source_place::in(named->second, each.line);
+    if (each.line == 0 || named == file_.files.end() || (!any && is_library(each))) continue;
+    (place.line == 0 ? place : place.callers.emplace_back()) =
+        simt::source_place::in(named->second, each.line);
+    if (place.callers.size() == most_callers) break;
   }
-  return {};
+  return place;
 }
 
 bool program::comes_after(simt::code_site site, simt::code_site other) const {

@@ -18,7 +18,7 @@ struct value;
 struct instruction_set {
   void (*decode)(builder&);
   value (*special_register)(builder&, std::string_view name);
-  handler take_local_address;
+  handler take_local_address, take_shared_address;
   handler refuse;
 };
 

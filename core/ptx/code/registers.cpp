@@ -53,8 +53,8 @@ std::vector<code_range> lives_of(const routine& made, std::size_t registers) {
       lives[which] = {std::min(lives[which].first, at), at};
     };
     mention(each.guard, false);
-    for (int i = each.count - 1; i >= 0; --i)
-      mention(each.operands[i], i < each.targets && each.guard == instruction::unguarded);
+    each.for_each_source([&](slot which) { mention(which, false); });
+    each.for_each_target([&](slot which) { mention(which, each.guard == instruction::unguarded); });
   }
   const auto [loops, block_of] = survey_branches(made);
   for (std::size_t i = 0; i < registers; ++i) {
@@ -95,11 +95,13 @@ void allocate_registers(routine& made, const std::vector<type>& registers) {
     pool.pop_back();
     live.emplace(lives[i].last, i);
   }
+  const auto place = [&](slot& which) { which = which >= 0 ? slots[which] : which; };
   for (instruction& each : made.code) {
-    if (each.guard >= 0) each.guard = slots[each.guard];
-    for (int i = 0; i < each.count; ++i) {
-      if (each.operands[i] >= 0) each.operands[i] = slots[each.operands[i]];
-    }
+    place(each.guard);
+    std::for_each_n(each.operands.begin(), each.count, place);
+    if (each.more == nullptr) continue;
+    std::ranges::for_each(each.more->targets, place);
+    std::ranges::for_each(each.more->sources, place);
   }
 }
 

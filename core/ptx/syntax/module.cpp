@@ -70,12 +70,13 @@ std::vector<variable> read_parameters(scanner& in) {
   return list;
 }
 
-int read_sides(scanner& in) {
-  u64 product = 1;
-  do {
-    product = std::min<u64>(product * in.take_count(1 << 20), 1 << 20);
-  } while (in.accept(","));
-  return static_cast<int>(product);
+extent read_sides(scanner& in) {
+  extent sides;
+  for (auto* side : {&sides.x, &sides.y, &sides.z}) {
+    *side = static_cast<std::int64_t>(in.take_count(1 << 16));
+    if (!in.accept(",")) break;
+  }
+  return sides;
 }
 
 }  // namespace
@@ -127,11 +128,11 @@ void module::read_function(scanner& in, bool is_kernel) {
   while (in.at_directive()) {
     const std::string_view word = in.take();
     if (word == ".maxntid" || word == ".reqntid") {
-      made.max_threads = read_sides(in);
+      made.max_threads = static_cast<int>(std::min<s64>(read_sides(in).count(), 1 << 20));
     } else if (word == ".reqnctapercluster") {
-      made.blocks_in_cluster = read_sides(in);
+      made.cluster = read_sides(in);
     } else if (word == ".minnctapersm" || word == ".maxnreg" || word == ".maxclusterrank") {
-      read_sides(in);
+      in.take_count(1 << 20);
     } else if (word == ".pragma") {
       while (in.take() != ";") {
       }

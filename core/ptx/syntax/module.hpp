@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cuvette/geometry.hpp>
+
 #include <map>
 #include <string>
 #include <vector>
@@ -34,9 +36,9 @@ struct function {
   std::string_view name;
   bool is_kernel = false;
   std::vector<variable> results{}, parameters{};
-  std::size_t body = 0;  ///< an offset into the text; 0 if it is only declared
-  int max_threads = 0;   ///< from its launch bounds
-  int blocks_in_cluster = 1;
+  std::size_t body = 0;             ///< an offset into the text; 0 if it is only declared
+  int max_threads = 0;              ///< from its launch bounds
+  std::optional<extent> cluster{};  ///< in blocks, if it fixes that
 };
 
 /// A file of PTX. The bodies of its functions are read only when they are to run.

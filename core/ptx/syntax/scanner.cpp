@@ -63,7 +63,7 @@ std::optional<state_space> space_named(std::string_view name) {
   if (name == "global") return state_space::global;
   if (name == "const") return state_space::constant;
   if (name == "local") return state_space::local;
-  // A cluster has one block.
+  // An address tells its block.
   if (name == "shared" || name == "shared::cta" || name == "shared::cluster")
     return state_space::shared;
   if (name == "param" || name == "param::entry" || name == "param::func")

@@ -43,6 +43,7 @@ struct type {
 
 inline constexpr type b32{type_kind::bits, 32};
 inline constexpr type b64{type_kind::bits, 64};
+inline constexpr type f16{type_kind::half, 16};
 inline constexpr type f32{type_kind::real, 32};
 inline constexpr type f64{type_kind::real, 64};
 inline constexpr type pred{type_kind::predicate, 1};
