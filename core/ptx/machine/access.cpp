@@ -15,6 +15,16 @@ void crash(const context& c, const instruction& in, int lane, const std::string&
                          place.text()));
 }
 
+void fail(const context& c, const instruction& in, simt::finding_kind kind,
+          const std::string& deed) {
+  const simt::source_place place = c.launch.kernel.source_line(c.call.site_of(in));
+  throw simt::fault(
+      kind, place,
+      fmt::format("{}: {} at {} {}", to_string(kind),
+                  c.launch.name_thread(c.own_block, c.own_warp, std::countr_zero(c.mask)),
+                  place.text(), deed));
+}
+
 void refuse_at(const context& c, const instruction& in, const std::string& what) {
   throw simt::unsupported(fmt::format("the ptx backend does not support {}, at {}",
                                       base::printable(what),
@@ -35,6 +45,10 @@ warp_access::warp_access(const context& c, const instruction& in, slot base, s64
 }
 
 warp_access::home warp_access::find_shared(u64 address, u64 window) const {
+  std::vector<block>& peers = c_.own_block.peers->blocks;
+  block& holder = rank_of(address) < peers.size() ? peers[rank_of(address)] : c_.own_block;
+  address -= u64{holder.rank} << rank_shift;
+  window += u64{holder.rank} << rank_shift;
   const grid::shared_array* best = c_.launch.shared.data();
   for (const grid::shared_array& each : c_.launch.shared) {
     if (each.where.distance_to(address) < best->where.distance_to(address) ||
@@ -45,8 +59,9 @@ warp_access::home warp_access::find_shared(u64 address, u64 window) const {
   return {.near = &best->where,
           .first = window + best->where.address,
           .size = best->where.size,
-          .bytes = c_.own_block.shared.data() + best->offset,
-          .window = window};
+          .bytes = holder.shared.data() + best->offset,
+          .window = window,
+          .holder = &holder};
 }
 
 warp_access::home warp_access::find_local(u64 address, u64 window) {
@@ -75,6 +90,22 @@ warp_access::home warp_access::find_global(u64 address) const {
           .size = owner->where.size,
           .bytes = owner->bytes,
           .owner = owner};
+}
+
+warp_access::home warp_access::find(u64 address) {
+  const bool generic = space == state_space::generic;
+  return space == state_space::shared    ? find_shared(address, 0)
+         : generic && is_shared(address) ? find_shared(address - shared_window, shared_window)
+         : generic && is_local(address)  ? find_local(address - local_window, local_window)
+         : space == state_space::local ||
+                 (space == state_space::parameter && !c_.launch.memory.is_device_address(address))
+             ? find_local(address, 0)
+             : find_global(address);
+}
+
+std::int64_t warp_access::home_of(const home& found) const {
+  return found.holder == nullptr || found.holder == &c_.own_block ? simt::this_block
+                                                                  : found.holder->index;
 }
 
 void warp_access::reject(int lane, const home& found, std::size_t size,
@@ -124,14 +155,29 @@ void warp_access::tell(const simt::memory_instruction& whole) const {
     used &= ~0U << (first + count);
     simt::lane_addresses starts = addresses;
     for (auto& each : starts) each += first * unit;
-    options.watcher->access({whole.threads,
-                             whole.site,
-                             whole.form,
-                             count * unit,
-                             starts,
-                             whole.where,
-                             {},
-                             whole.may_read_unwritten});
+    options.watcher->access({.threads = whole.threads,
+                             .site = whole.site,
+                             .form = whole.form,
+                             .size = count * unit,
+                             .addresses = starts,
+                             .where = whole.where,
+                             .may_read_unwritten = whole.may_read_unwritten,
+                             .home = whole.home});
+  }
+}
+
+template <class Runs>
+void warp_access::note_use(allocation& owner, const Runs& for_each_run) const {
+  const launch_options& options = c_.launch.options;
+  const bool reads_only = form.reads_only();
+  if (options.undo != nullptr && !reads_only)
+    for_each_run([&](u64 first, u64 count) { options.undo->save(owner.at(first), count); });
+  if (options.touched != nullptr && !(reads_only && (owner.where.is_input || form.strong()))) {
+    simt::byte_set& set = options.touched->bytes_of(owner, reads_only      ? footprint::reads
+                                                           : form.strong() ? footprint::updates
+                                                                           : footprint::writes);
+    for_each_run([&](u64 first, u64 count) { set.insert(first - owner.where.address, count); });
+    options.touched->signals_host |= form.strong() && owner.host_sees();
   }
 }
 
@@ -171,20 +217,14 @@ void warp_access::report(unsigned these, const home& found, std::size_t size,
           addresses,
           *found.near,
           stores_same,
-          by_library || in_.may_be_speculated,
+          by_library || in_.may_be_speculated || is_mbarrier,
           is_contiguous,
-          by_library});
+          by_library,
+          is_mbarrier,
+          false,
+          home_of(found)});
   }
-  if (owner == nullptr) return;
-  if (options.undo != nullptr && !reads_only)
-    for_each_run([&](u64 first, u64 count) { options.undo->save(owner->at(first), count); });
-  if (options.touched != nullptr && !(reads_only && (owner->where.is_input || form.strong()))) {
-    simt::byte_set& set = options.touched->bytes_of(*owner, reads_only      ? footprint::reads
-                                                            : form.strong() ? footprint::updates
-                                                                            : footprint::writes);
-    for_each_run([&](u64 first, u64 count) { set.insert(first - owner->where.address, count); });
-    options.touched->signals_host |= form.strong() && owner->host_sees();
-  }
+  if (owner != nullptr) note_use(*owner, for_each_run);
 }
 
 void warp_access::locate(std::size_t size, std::size_t alignment,
@@ -192,15 +232,7 @@ void warp_access::locate(std::size_t size, std::size_t alignment,
   for (unsigned open = lanes; open != 0;) {
     const int first = std::countr_zero(open);
     const u64 address = addresses[first];
-    const bool generic = space == state_space::generic;
-    const home found =
-        space == state_space::shared    ? find_shared(address, 0)
-        : generic && is_shared(address) ? find_shared(address - shared_window, shared_window)
-        : generic && is_local(address)  ? find_local(address - local_window, local_window)
-        : space == state_space::local ||
-                (space == state_space::parameter && !c_.launch.memory.is_device_address(address))
-            ? find_local(address, 0)
-            : find_global(address);
+    const home found = find(address);
     const bool forbidden =
         found.near == &local_
             ? form.atomic()
@@ -249,6 +281,7 @@ void warp_access::locate(std::size_t size, std::size_t alignment,
     }
     open &= ~these;
     where = found.near != &local_ ? found.near : nullptr;
+    holder = found.holder;
     if (where != nullptr) report(these, found, size, stores_same);
   }
 }
@@ -259,6 +292,50 @@ std::byte* warp_access::locate_one(u64 address, std::size_t size, std::size_t al
   addresses[lane] = address;
   locate(size, alignment, [](int) { return false; });
   return lanes != 0 ? bytes[lane] : nullptr;
+}
+
+std::optional<u64> warp_access::locate_pieces(std::span<const simt::byte_range> pieces,
+                                              std::size_t unit) {
+  if (pieces.empty()) return std::nullopt;
+  const int lane = std::countr_zero(c_.mask);
+  const home found = find(pieces.front().first);
+  allocation* owner = found.owner;
+  const bool forbidden =
+      found.near == nullptr || (owner != nullptr && owner->is_constant && !form.reads_only());
+  const auto stray = std::ranges::find_if(pieces, [&](const simt::byte_range& each) {
+    return forbidden || each.first - found.first >= found.size ||
+           each.size > found.size - (each.first - found.first);
+  });
+  if (stray != pieces.end()) {
+    const bool straddles = stray->first - found.first < found.size;
+    addresses[lane] = straddles ? found.first + found.size : stray->first;
+    reject(lane, found, unit, 1);
+    return std::nullopt;
+  }
+  where = found.near;
+  holder = found.holder;
+  form.space = owner != nullptr ? simt::memory_space::global : simt::memory_space::shared;
+  c_.launch.changes += form.reads_only() ? 0 : 1;
+  if (simt::observer* watcher = c_.launch.options.watcher) {
+    std::vector<simt::byte_range> within(pieces.begin(), pieces.end());
+    for (simt::byte_range& each : within) each.first -= found.window;
+    addresses[lane] = within.front().first;
+    watcher->access({.threads = {c_.own_warp.index, 1U << lane},
+                     .site = c_.call.site_of(in_),
+                     .form = form,
+                     .size = unit,
+                     .addresses = addresses,
+                     .where = *where,
+                     .needs_no_fence = needs_no_fence,
+                     .home = home_of(found),
+                     .pieces = within});
+  }
+  if (owner != nullptr && !owner->is_constant) {
+    note_use(*owner, [&](const auto& visit) {
+      for (const simt::byte_range& each : pieces) visit(each.first, each.size);
+    });
+  }
+  return address_of(found.bytes) - found.first;
 }
 
 void warp_access::note_poll(int lane) const {

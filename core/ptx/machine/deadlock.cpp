@@ -16,6 +16,21 @@ struct waiters {
 
   int lane() const { return std::countr_zero(first->lanes); }
   bool spins() const { return first->state <= group_state::yielded; }
+
+  const mbarrier_history* mbarrier() const {
+    if (!spins() || !of->spinning_on || of->spinning_on->awaited != nullptr) return nullptr;
+    const auto found = in->mbarriers.find(of->spinning_on->address);
+    return found != in->mbarriers.end() && of->spinning_on->where->shared() ? &found->second
+                                                                            : nullptr;
+  }
+
+  /// The lower, the likelier that they are the cause and not its victims.
+  int innocence() const {
+    const mbarrier_history* barrier = mbarrier();
+    if (barrier != nullptr && barrier->state.bytes != 0 && barrier->state.pending == 0) return 0;
+    if (barrier != nullptr && barrier->arrival) return 1;
+    return !spins() ? 4 : barrier != nullptr ? 3 : 2;
+  }
 };
 
 std::vector<waiters> gather_waiters(const std::vector<const block*>& stuck) {
@@ -31,7 +46,7 @@ std::vector<waiters> gather_waiters(const std::vector<const block*>& stuck) {
       }
     }
   }
-  std::ranges::stable_partition(all, &waiters::spins);
+  std::ranges::stable_sort(all, {}, &waiters::innocence);
   return all;
 }
 
@@ -55,7 +70,12 @@ std::string what_for(const grid& launch, const waiters& each) {
                        missed_at_barrier(launch, each));
   if (!each.of->spinning_on)
     return "in a loop that changes nothing and reads no volatile or atomic";
-  const auto& [site, where, address] = *each.of->spinning_on;
+  const auto& [site, where, address, awaited] = *each.of->spinning_on;
+  if (awaited != nullptr) return fmt::format("for {}", awaited);
+  if (const mbarrier_history* barrier = each.mbarrier()) {
+    return fmt::format("for the mbarrier {}, whose {}", where->place(address, sizeof(mbarrier)),
+                       describe_phase(launch.kernel, *barrier));
+  }
   return fmt::format("for a change of {}", where->place(address, 0));
 }
 

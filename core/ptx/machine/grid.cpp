@@ -71,30 +71,65 @@ std::string grid::name_thread(const block& in, const warp& of, int lane) const {
   return simt::name_thread(shape, in.index, of.index * warp_size + lane);
 }
 
-std::unique_ptr<block> grid::start_block(std::int64_t number) {
-  if (free_blocks_.empty()) free_blocks_.push_back(std::make_unique<block>());
-  std::unique_ptr<block> made = std::move(free_blocks_.back());
-  free_blocks_.pop_back();
-  made->index = number;
-  made->coordinates = coordinates_of(number, shape.grid);
-  made->shared.resize(shared_bytes_);
-  made->barriers = {};
-  made->stuck_since.reset();
-  made->warps.resize(thread_indices.size());
-  made->live_warps = static_cast<int>(made->warps.size());
-  for (int i = 0; i < made->live_warps; ++i) {
-    warp& each = made->warps[i];
+void grid::start_block(block& made) {
+  made.shared.resize(shared_bytes_);
+  made.barriers = {};
+  made.mbarriers.clear();
+  made.stuck_since.reset();
+  made.warps.resize(thread_indices.size());
+  made.live_warps = static_cast<int>(made.warps.size());
+  for (int i = 0; i < made.live_warps; ++i) {
+    warp& each = made.warps[i];
     const std::int64_t threads = shape.block.count() - std::int64_t{i} * warp_size;
     each.index = i;
     each.live = threads >= warp_size ? all_lanes : (1U << threads) - 1;
     each.groups.assign(1, {new_frame(kernel.code.entry(), nullptr, 0, each.live), 0, each.live});
     each.polled.reset();
     each.absent.reset();
-    each.impatience = 0;
+    each.impatience = each.registers = 0;
     each.spinning_on.reset();
-    for (copy_queue& queue : each.queues) queue.copies.clear();
+    each.copies.copies.clear();
+    each.products = {};
+    each.arrived_in_cluster = each.held_by_cluster = 0;
+  }
+  running_ = made.index;
+  notify([&](simt::observer& watcher) { watcher.begin_block(made.index); });
+}
+
+std::unique_ptr<cluster> grid::start_cluster(std::int64_t number) {
+  if (free_clusters_.empty()) free_clusters_.push_back(std::make_unique<cluster>());
+  std::unique_ptr<cluster> made = std::move(free_clusters_.back());
+  free_clusters_.pop_back();
+  const extent sides = options.cluster;
+  const extent all = shape.grid;
+  const auto [x, y, z] =
+      coordinates_of(number, {all.x / sides.x, all.y / sides.y, all.z / sides.z});
+  made->is_meeting = false;
+  made->blocks.resize(sides.count());
+  for (u32 rank = 0; block & each : made->blocks) {
+    const auto within = coordinates_of(rank, sides);
+    each.peers = made.get();
+    each.rank = rank++;
+    each.coordinates = {static_cast<u32>(x * sides.x + within[0]),
+                        static_cast<u32>(y * sides.y + within[1]),
+                        static_cast<u32>(z * sides.z + within[2])};
+    each.index = (each.coordinates[2] * all.y + each.coordinates[1]) * all.x + each.coordinates[0];
+    start_block(each);
   }
   return made;
+}
+
+void grid::switch_to(const block& next) {
+  if (std::exchange(running_, next.index) != next.index)
+    notify([&](simt::observer& watcher) { watcher.resume_block(next.index); });
+}
+
+void grid::end_cluster(cluster& old) {
+  for (const block& each : old.blocks) {
+    if (options.checks) report_stray_bytes(*this, each);
+    switch_to(each);
+    notify([](simt::observer& watcher) { watcher.end_block(); });
+  }
 }
 
 // A block that is again in a state that it was in before, while no memory has changed, will never
@@ -122,43 +157,61 @@ grid::turn grid::run_block(block& current) {
   return turn::unfinished;
 }
 
+grid::turn grid::run_cluster(cluster& current) {
+  constexpr int longest_turn = 256;  // in rounds through its blocks
+  for (int round = 0; round < longest_turn; ++round) {
+    bool lives = false;
+    bool moves = false;
+    bool makes_way = false;
+    for (block& each : current.blocks) {
+      if (each.live_warps == 0 || each.stuck_since == changes) continue;
+      switch_to(each);
+      const turn end = run_block(each);
+      if (end == turn::stuck) each.stuck_since = changes;
+      makes_way |= end == turn::unfinished;
+    }
+    for (const block& each : current.blocks) {
+      lives |= each.live_warps > 0;
+      moves |= each.live_warps > 0 && each.stuck_since != changes;
+    }
+    if (!moves) return lives ? turn::stuck : turn::finished;
+    if (makes_way) break;
+  }
+  return turn::unfinished;
+}
+
 void grid::run() {
-  std::deque<std::unique_ptr<block>> resident;
+  std::deque<std::unique_ptr<cluster>> resident;
+  const std::int64_t size = options.cluster.count();
+  const std::int64_t room = std::max<std::int64_t>(options.most_resident / size, 1);
   std::size_t stuck_in_a_row = 0;
   std::int64_t started = 0;
   while (steps_ < options.budget) {
-    const auto number =
-        std::ssize(resident) < options.most_resident ? options.next_block() : std::nullopt;
-    if (number) {
-      ++started;
-      resident.push_front(start_block(*number));
-      notify([&](simt::observer& watcher) { watcher.begin_block(*number); });
+    if (const auto number = std::ssize(resident) < room ? options.next_cluster() : std::nullopt) {
+      started += size;
+      resident.push_front(start_cluster(*number));
       stuck_in_a_row = 0;
     } else if (resident.empty()) {
       return;
     } else if (stuck_in_a_row == resident.size()) {
       std::vector<const block*> all;
-      all.reserve(resident.size());
-      for (const auto& each : resident) all.push_back(each.get());
+      for (const auto& each : resident) {
+        for (const block& one : each->blocks) all.push_back(&one);
+      }
       std::ranges::sort(all, {}, &block::index);
       report_deadlock(all, started < shape.grid.count());
     }
-    std::unique_ptr<block> current = std::move(resident.front());
+    std::unique_ptr<cluster> current = std::move(resident.front());
     resident.pop_front();
-    if (current->stuck_since == changes) {
-      ++stuck_in_a_row;
-    } else {
+    const u64 steps_before = steps_;
+    if (run_cluster(*current) == turn::finished) {
+      end_cluster(*current);
+      free_clusters_.push_back(std::move(current));
       stuck_in_a_row = 0;
-      if (!number) notify([&](simt::observer& watcher) { watcher.resume_block(current->index); });
-      const turn end = run_block(*current);
-      if (end == turn::stuck) current->stuck_since = changes;
-      if (end == turn::finished) {
-        notify([](simt::observer& watcher) { watcher.end_block(); });
-        free_blocks_.push_back(std::move(current));
-        continue;
-      }
+    } else {
+      stuck_in_a_row = steps_ == steps_before ? stuck_in_a_row + 1 : 0;
+      resident.push_back(std::move(current));
     }
-    resident.push_back(std::move(current));
   }
 }
 

@@ -37,9 +37,11 @@ struct largest_index {
 };
 
 struct launch_options {
-  function_ref<std::optional<std::int64_t>()> next_block;
+  function_ref<std::optional<std::int64_t>()> next_cluster;
+  extent cluster{};  ///< in blocks
+  bool has_explicit_clusters = false;
   function_ref<const function*(u64 address)> function_at{};
-  std::int64_t most_resident = 1;
+  std::int64_t most_resident = 1;  ///< in blocks
   int multiprocessors = 1;
   u64 workspace = 0;  ///< of a cooperative launch
   simt::observer* watcher = nullptr;
@@ -56,8 +58,8 @@ struct launch_options {
 /// Ends a trial early, at something that cannot be undone.
 struct trial_over {};
 
-/// Runs one launch, a warp at a time and in a fixed order. A block runs until it ends or waits for
-/// another; only then does a further one become resident.
+/// Runs one launch, a warp at a time and in a fixed order. A cluster, which is usually one block,
+/// runs until it ends or waits for another; only then does a further one become resident.
 class grid {
  public:
   grid(const launched_kernel& its, const geometry& sides, const launch_options& how);
@@ -79,6 +81,7 @@ class grid {
   device_memory& memory = device_memory::instance();
   u64 changes = 0;                 ///< of memory that other threads can see
   u64 clock = 0;                   ///< in nanoseconds, of which it counts one a cycle
+  std::vector<u32> scratch;        ///< for one instruction
   std::vector<allocation*> freed;  ///< by its threads, but kept for the checker until it ends
 
   struct shared_array {
@@ -92,6 +95,13 @@ class grid {
   bool is_first_finding(simt::code_site site) { return reported_.insert(site).second; }
   std::string name_thread(const block& in, const warp& of, int lane) const;
 
+  bool has_clusters() const { return options.cluster.count() > 1; }
+  simt::memory_scope scope_for(simt::memory_scope given) const {
+    using enum simt::memory_scope;
+    return given != cluster ? given : has_clusters() ? device : block;
+  }
+  void arrive_in_cluster(const context& c, simt::memory_order order);
+
   template <class Event>
   void notify(const Event& event) const {
     if (options.watcher != nullptr) event(*options.watcher);
@@ -101,8 +111,13 @@ class grid {
   enum class turn : u8 { finished, unfinished, stuck };
 
   // Blocks.
-  std::unique_ptr<block> start_block(std::int64_t number);
+  std::unique_ptr<cluster> start_cluster(std::int64_t number);
+  void start_block(block& made);
+  turn run_cluster(cluster& current);
   turn run_block(block& current);
+  void switch_to(const block& next);
+  void end_cluster(cluster& old);
+  void settle_cluster_barrier(cluster& all);
   [[noreturn]] void report_deadlock(const std::vector<const block*>& stuck,
                                     bool more_to_start) const;
 
@@ -118,6 +133,7 @@ class grid {
   context context_of(block& owner, warp& current, const group& lanes);
 
   // Waiting.
+  void await(context& c, group& lanes, const instruction& in);
   void meet(context& c, group& lanes, const instruction& in);
   void settle_meetings(block& owner, warp& current);
   void reach_barrier(context& c, group& lanes, const instruction& in);
@@ -127,15 +143,32 @@ class grid {
 
   std::vector<std::unique_ptr<frame>> frames_;
   std::vector<frame*> free_frames_;
-  std::vector<std::unique_ptr<block>> free_blocks_;
+  std::vector<std::unique_ptr<cluster>> free_clusters_;
+  std::int64_t running_ = -1;  // the block that events belong to
   std::set<simt::code_site> reported_;
   std::size_t shared_bytes_ = 0;
   u64 steps_ = 0;
 };
 
+/// "lacks 1 of the 2 arrivals …": what keeps the current phase of an mbarrier from completing.
+std::string describe_phase(const simt::kernel& code, const mbarrier_history& barrier);
+
+/// Reports bytes that were copied, and that no phase counted on.
+void report_stray_bytes(grid& launch, const block& ended);
+
+/// Follows the results of unfinished products through an instruction that is about to run, and
+/// reports one that it uses.
+void follow_products(const context& c, const instruction& in);
+
 /// Follows values that absent lanes gave through an instruction that is about to run, and reports
 /// one that reaches memory.
 void follow_undefined(const context& c, const instruction& in);
+
+/// Both of these, as far as the warp needs them.
+inline void follow_values(const context& c, const instruction& in) {
+  if (c.own_warp.absent) follow_undefined(c, in);
+  if (c.own_warp.products.is_busy() || in.role == value_role::accumulates) follow_products(c, in);
+}
 
 /// The lanes of a register that hold such a value.
 unsigned undefined_lanes(const frame& call, slot which);

@@ -92,6 +92,7 @@ frame* grid::new_frame(call_path& path, frame* caller, u32 call, unsigned lanes)
   made->rows.resize(std::max(made->rows.size(), path.code->rows));
   made->local.resize(std::max(made->local.size(), std::size_t{path.code->local_bytes} * warp_size));
   made->undefined.clear();
+  made->products.clear();
   return made;
 }
 
@@ -152,10 +153,14 @@ void grid::leave(context& c, group& lanes) {
   }
   for (frame* call = &c.call; call != nullptr; call = call->caller) drop_lanes(call, leaving);
   warp& current = c.own_warp;
-  notify([&](simt::observer& watcher) { watcher.exit({current.index, leaving}); });
+  notify([&](simt::observer& watcher) {
+    watcher.exit({current.index, leaving});
+    if (current.live == leaving && c.own_block.live_warps == 1) watcher.last_exit(lanes.site());
+  });
   current.groups.erase(current.groups.begin() + (&lanes - current.groups.data()));
   current.live &= ~leaving;
   // Nobody waits for lanes that have exited.
+  if (c.own_block.peers->is_meeting) settle_cluster_barrier(*c.own_block.peers);
   if (current.live != 0) {
     settle_meetings(c.own_block, current);
     settle_arrivals(c.own_block, current);
@@ -187,6 +192,9 @@ void grid::steer(context& c, group& lanes, const instruction& in) {
     case flow::call:
       call(c, lanes, in);
       break;
+    case flow::await:
+      await(c, lanes, in);
+      break;
     case flow::meet:
       meet(c, lanes, in);
       break;
@@ -203,7 +211,7 @@ void grid::run_group(block& owner, warp& current, std::size_t which, const instr
   group& lanes = current.groups[which];
   context c = context_of(owner, current, lanes);
   const unsigned all = lanes.lanes;
-  const bool follows_undefined = current.absent.has_value();
+  const bool follows = current.absent.has_value() || current.products.is_busy();
   const instruction* const first = &lanes.next();
   const instruction* in = first;
   for (; in != join; ++in) {
@@ -213,7 +221,7 @@ void grid::run_group(block& owner, warp& current, std::size_t which, const instr
       if (c.mask == 0) continue;
     }
     if (in->next != flow::next) break;
-    if (follows_undefined) follow_undefined(c, *in);
+    if (follows) follow_values(c, *in);
     in->run(c, *in);
   }
   steps_ += in - first + 1;

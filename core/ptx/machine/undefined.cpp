@@ -32,7 +32,7 @@ void follow_undefined(const context& c, const instruction& in) {
   } else {
     for (int i = 0; i < in.sources(); ++i) lanes |= of_source(i);
   }
-  for (int i = 0; i < in.targets; ++i) set_undefined(c, in.operands[i], lanes);
+  in.for_each_target([&](slot which) { set_undefined(c, which, lanes); });
 
   const auto& [site, lane, source] = c.own_warp.absent.value();
   if (in.role != value_role::stores || (lanes & c.mask) == 0 || !c.launch.is_first_finding(site))

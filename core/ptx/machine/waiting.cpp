@@ -1,4 +1,4 @@
-// Lanes that wait for their warp, and warps that wait for their block.
+// Lanes that wait for their warp, and warps that wait for their block or their cluster.
 
 #include <algorithm>
 
@@ -34,9 +34,46 @@ void grid::resume(block& owner, warp& current, group& lanes) {
   context c = context_of(owner, current, lanes);
   const instruction& in = lanes.next();
   for (int i = 0; current.absent && i < in.targets; ++i) set_undefined(c, in.operands[i], 0);
+  if (current.products.is_busy()) follow_products(c, in);
   if (in.run != nullptr) in.run(c, in);
   ++lanes.at;
   lanes.state = group_state::ready;
+}
+
+void grid::await(context& c, group& lanes, const instruction& in) {
+  if (const char* lack = in.awaited(c, in)) {
+    c.own_warp.spinning_on = {lanes.site(), nullptr, 0, lack};
+    lanes.state = group_state::yielded;
+    return;
+  }
+  follow_values(c, in);
+  in.run(c, in);
+  ++lanes.at;
+}
+
+void grid::arrive_in_cluster(const context& c, simt::memory_order order) {
+  cluster& all = *c.own_block.peers;
+  notify([&](simt::observer& watcher) {
+    watcher.arrive({c.own_warp.index, c.mask}, all.barrier(), order);
+  });
+  c.own_warp.arrived_in_cluster |= c.mask;
+  c.own_warp.held_by_cluster |= c.mask;
+  all.is_meeting = true;
+  settle_cluster_barrier(all);
+}
+
+void grid::settle_cluster_barrier(cluster& all) {
+  for (const block& each : all.blocks) {
+    for (const warp& one : each.warps) {
+      if ((one.live & ~one.held_by_cluster) != 0) return;
+    }
+  }
+  for (block& each : all.blocks) {
+    for (warp& one : each.warps) one.held_by_cluster = 0;
+  }
+  all.is_meeting = false;
+  ++changes;
+  notify([&](simt::observer& watcher) { watcher.complete(all.barrier()); });
 }
 
 // The sources of a meeting are the mask of its members, and what each lane brings.
@@ -135,7 +172,7 @@ void grid::reach_barrier(context& c, group& lanes, const instruction& in) {
         (mode == barrier_mode::sync && count == 0 && in.in_library))
       place = {lanes.site(), mode == barrier_mode::syncthreads};
     watcher.reach_barrier(threads, place);
-    if (count != 0) watcher.arrive(threads, number);
+    if (count != 0) watcher.arrive(threads, {number}, simt::memory_order::release);
   });
   lanes.state = group_state::arriving;
   lanes.barrier = static_cast<u8>(number);
@@ -173,8 +210,9 @@ void grid::settle_barrier(block& owner, int number) {
       watcher.release_barrier();
       return;
     }
-    watcher.complete(number);
-    for (const warp& each : owner.warps) watcher.pass({each.index, lanes_in(each, waits)}, number);
+    const simt::barrier_key key{static_cast<u32>(number)};
+    watcher.complete(key);
+    for (const warp& each : owner.warps) watcher.pass({each.index, lanes_in(each, waits)}, 0, key);
   });
   for (warp& each : owner.warps) {
     for (group& lanes : each.groups) {
