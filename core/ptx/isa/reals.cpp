@@ -16,16 +16,6 @@ void run_rounded(context& c, const instruction& in) {
 
 // The usual conversions have no branches, so that they become vector code.
 
-float from_half(u32 bits) {
-  const u32 magnitude = (bits & 0x7FFF) << 13;
-  const float normal = std::bit_cast<float>(magnitude + (112U << 23));
-  const float small = static_cast<float>(static_cast<s32>(bits & 0x3FF)) * 0x1p-24F;
-  const u32 whole = magnitude >= 0x7C00 << 13
-                        ? magnitude | 0x7F80'0000
-                        : std::bit_cast<u32>(magnitude < 0x400 << 13 ? small : normal);
-  return std::bit_cast<float>(whole | (bits & 0x8000) << 16);
-}
-
 u32 to_half(float x) {
   const u32 magnitude = std::bit_cast<u32>(x) & 0x7FFF'FFFF;
   // Next to 0.5, a float's last place is that of a subnormal half.

@@ -27,6 +27,17 @@ constexpr real_format format_of(type_kind kind) {
 u32 narrow(double x, real_format format, rounding mode = rounding::nearest, bool finite = false);
 float widen(u32 bits, real_format format);
 
+/// The same for a half. It has no branches, so that it becomes vector code.
+inline float from_half(u32 bits) {
+  const u32 magnitude = (bits & 0x7FFF) << 13;
+  const float normal = std::bit_cast<float>(magnitude + (112U << 23));
+  const float small = static_cast<float>(static_cast<s32>(bits & 0x3FF)) * 0x1p-24F;
+  const u32 whole = magnitude >= 0x7C00 << 13
+                        ? magnitude | 0x7F80'0000
+                        : std::bit_cast<u32>(magnitude < 0x400 << 13 ? small : normal);
+  return std::bit_cast<float>(whole | (bits & 0x8000) << 16);
+}
+
 /// The one NaN that a GPU's single-precision arithmetic gives.
 inline float canonical(float x) {
   return x == x ? x : std::bit_cast<float>(0x7FFF'FFFF);
