@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "ptx/isa/accesses.hpp"
 #include "ptx/isa/opcodes.hpp"
-#include "ptx/machine/grid.hpp"
+#include "ptx/machine/access.hpp"
 
 namespace cuvette::detail::ptx {
 namespace {
@@ -155,6 +156,29 @@ void run_election(context& c, const instruction& in) {
 }
 
 }  // namespace
+
+const char* lacks_lanes(const context& c, const instruction& in) {
+  if (c.own_warp.live != all_lanes) {
+    fail(c, in, simt::finding_kind::divergent_warp,
+         fmt::format(
+             "needs all lanes of its warp, but those of mask 0x{:x} have exited, or never were",
+             ~c.own_warp.live));
+  }
+  return c.mask != all_lanes ? "the other lanes of its warp, which must all run the instruction"
+                             : nullptr;
+}
+
+instruction& make_collective(instruction& made) {
+  made.next = flow::await;
+  made.awaited = lacks_lanes;
+  return made;
+}
+
+void order_lanes(const context& c) {
+  c.launch.notify([&](simt::observer& watcher) {
+    watcher.warp_met({c.own_warp.index, all_lanes}, warp_operation::sync);
+  });
+}
 
 void add_warp_opcodes(opcode_table& table) {
   table["shfl"] = decode_shuffle;
