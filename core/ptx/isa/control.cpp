@@ -96,13 +96,27 @@ void decode_barrier(builder& b) {
 
 void decode_bar(builder& b) {
   if (!b.take("warp")) {
-    decode_barrier(b);
+    b.take("cluster") ? decode_cluster_barrier(b) : decode_barrier(b);
     return;
   }
   require(b.take("sync"));
   instruction& made = b.emit(nullptr, {}, {b.read(0, b32), b.constant(0)});
   made.next = flow::meet;
   made.meeting = simt::warp_operation::sync;
+}
+
+void refuse_blackwell(const builder& b) {
+  constexpr std::array marks{"tcgen05",  "clusterlaunchcontrol",
+                             "st.bulk",  ".cta_group::",
+                             ".kind::",  ".block_scale",
+                             ".tile::",  ".im2col::",
+                             ".e2m",     ".e3m2",
+                             ".ue8m0",   ".f32x2",
+                             ".m16n16.", ".m8n16.",
+                             ".m16n8."};
+  if (std::ranges::any_of(
+          marks, [&](const char* each) { return b.opcode().find(each) != std::string_view::npos; }))
+    throw unknown_form{fmt::format("Blackwell's instruction '{}'", b.opcode())};
 }
 
 void decode_statement(builder& b) {
@@ -112,11 +126,14 @@ void decode_statement(builder& b) {
     for (const auto add :
          {add_integer_opcodes, add_bit_opcodes, add_packed_opcodes, add_real_opcodes,
           add_comparison_opcodes, add_conversion_opcodes, add_move_opcodes, add_memory_opcodes,
-          add_control_opcodes, add_warp_opcodes, add_asynchronous_opcodes, add_texture_opcodes}) {
+          add_control_opcodes, add_warp_opcodes, add_mbarrier_opcodes, add_copy_opcodes,
+          add_tensor_map_opcodes, add_cluster_opcodes, add_matrix_opcodes, add_warpgroup_opcodes,
+          add_texture_opcodes}) {
       add(all);
     }
     return all;
   }());
+  if (b.owner().file().architecture >= 100) refuse_blackwell(b);
   const auto found = table.find(b.name());
   require(found != table.end());
   found->second(b);
@@ -153,7 +170,7 @@ void add_control_opcodes(opcode_table& table) {
 
 const instruction_set& known_instructions() {
   static constexpr instruction_set all{decode_statement, read_special_register, take_local_address,
-                                       [](context& c, const instruction& in) {
+                                       take_shared_address, [](context& c, const instruction& in) {
                                          refuse_at(c, in, c.call.code().refusals[in.offset]);
                                        }};
   return all;

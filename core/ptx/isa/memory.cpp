@@ -117,6 +117,10 @@ void note_optimizations(builder& b, const operand& brackets, std::span<const ope
 }
 
 void decode_transfer(builder& b) {
+  if (b.take("async")) {
+    decode_signalling_store(b);
+    return;
+  }
   const bool loads = b.name() != "st";
   const state_space space = b.take_space();
   simt::access_form form =
@@ -191,6 +195,10 @@ void run_atomic(context& c, const instruction& in) {
 }
 
 void decode_atomic(builder& b) {
+  if (b.take("async")) {
+    decode_signalling_store(b);
+    return;
+  }
   const state_space space = b.take_space();
   const bool swaps = b.take("cas");
   const bool looks = b.name() == "atom" && !b.is_dropped(b.at(0));
@@ -250,18 +258,38 @@ combination on_values(Meaning /*lambda*/) {
 }
 
 void run_fence(context& c, const instruction& in) {
-  c.launch.notify(
-      [&](simt::observer& watcher) { watcher.fence({c.own_warp.index, c.mask}, in.form.scope); });
+  c.launch.notify([&](simt::observer& watcher) {
+    watcher.fence({c.own_warp.index, c.mask}, c.launch.scope_for(in.form.scope));
+  });
   if (footprint* touched = c.launch.options.touched; touched != nullptr && in.mode != 0)
     touched->signals_host = true;
 }
 
+void run_proxy_fence(context& c, const instruction& in) {
+  c.launch.notify([&](simt::observer& watcher) {
+    watcher.proxy_fence({c.own_warp.index, c.mask}, c.call.site_of(in), in.form.space);
+  });
+}
+
+// The proxies of aliases and of tensor maps are not told apart from the generic one.
+void decode_proxy_fence(builder& b) {
+  const bool is_shared_only = b.opcode().find("shared::") != std::string_view::npos;
+  const bool is_global_only = b.has("global");
+  const bool is_asynchronous = b.has("async") || b.has("async::generic");
+  b.ignore_rest();
+  if (!is_asynchronous) return;
+  if (!is_shared_only) b.emit(run_proxy_fence).form.space = simt::memory_space::global;
+  if (!is_global_only) b.emit(run_proxy_fence).form.space = simt::memory_space::shared;
+}
+
 void decode_fence(builder& b) {
-  // Proxies are not told apart, and a cluster has one block.
-  if (b.take("proxy") || b.take("mbarrier_init")) {
-    b.drop({"alias", "async", "global", "shared::cta", "shared::cluster", "release", "cluster"});
+  if (b.take("proxy")) {
+    decode_proxy_fence(b);
     return;
   }
+  // One that is restricted to some accesses counts for all.
+  b.take("mbarrier_init");
+  b.drop_starting("sync_restrict::");
   const bool of_system = b.has("sys");
   b.drop({"sc", "gl"});
   const simt::access_form form = take_form(b, memory_operation::load, memory_order::relaxed);
@@ -280,7 +308,9 @@ simt::access_form take_form(builder& b, memory_operation operation, memory_order
   b.take("mmio");
   return {.operation = operation,
           .order = order >= 0 ? orders[order] : usual,
-          .scope = scope >= 2 ? simt::memory_scope::block : simt::memory_scope::device};
+          .scope = scope == 2   ? simt::memory_scope::block
+                   : scope == 3 ? simt::memory_scope::cluster
+                                : simt::memory_scope::device};
 }
 
 void drop_cache_hints(builder& b) {
@@ -301,17 +331,34 @@ instruction& emit_access(builder& b, handler run, const operand& brackets, state
   return made;
 }
 
-combination take_combination(builder& b, type its) {
+value whole_address(builder& b, const operand& brackets, state_space space) {
+  const auto [base, offset] = b.address(brackets, space);
+  const value sum =
+      b.compute([](u64 x, u64 y) { return x + y; }, b.resized(base, b64), b.constant(offset, b64));
+  return space == state_space::shared ? b.compute([](u64 x) { return x & UINT32_MAX; }, sum) : sum;
+}
+
+int take_operation(builder& b) {
   const int operation = b.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch"});
   require(operation >= 0);
+  return operation;
+}
+
+combination take_combination(builder& b, type its) {
+  const combination found = combination_of(take_operation(b), its);
+  require(found != nullptr && (!its.is_narrow_real() || b.take("noftz")));
+  return found;
+}
+
+combination combination_of(int operation, type its) {
   if (its.is_narrow_real()) {
-    require(operation <= 2 && b.take("noftz") &&
-            (its.kind == type_kind::half || its.kind == type_kind::bfloat));
+    if (operation > 2 || (its.kind != type_kind::half && its.kind != type_kind::bfloat))
+      return nullptr;
     return its.kind == type_kind::half ? narrow_combination<type_kind::half>(operation)
                                        : narrow_combination<type_kind::bfloat>(operation);
   }
   if (its.kind == type_kind::real) {
-    require(operation == 0);
+    if (operation != 0) return nullptr;
     if (its == f64) return on_values<double>([](double x, double y) { return x + y; });
     // Only the units beside global memory flush subnormal values.
     return [](u64 old, u64 operand, simt::memory_space space) -> u64 {
@@ -321,6 +368,7 @@ combination take_combination(builder& b, type its) {
           space == simt::memory_space::global ? flushed(flushed(x) + flushed(y)) : x + y));
     };
   }
+  if (its.bits != 32 && its.bits != 64) return nullptr;
   combination found = nullptr;
   with_type<u32, s32, u64, s64>(its, [&]<class T>(T) {
     if (operation == 1) found = on_values<T>([](T x, T y) { return std::min(x, y); });

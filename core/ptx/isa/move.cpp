@@ -59,9 +59,13 @@ void decode_cvta(builder& b) {
 }
 
 void decode_isspacep(builder& b) {
+  const bool of_cluster = b.has("shared::cluster");
   const state_space space = b.take_space();
-  if (space == state_space::shared) {
+  if (of_cluster) {
     b.define([](u64 x) { return is_shared(x); });
+  } else if (space == state_space::shared) {
+    b.assign(b.compute([](u64 x, u32 own) { return is_shared(x) && rank_of(x) == own; },
+                       b.read(1, b64), read_special_register(b, "%cluster_ctarank")));
   } else if (space == state_space::local) {
     b.define([](u64 x) { return is_local(x); });
   } else if (space == state_space::global) {
@@ -76,6 +80,8 @@ void decode_isspacep(builder& b) {
 }
 
 u64 side_of(extent size, u32 axis) { return axis == 0 ? size.x : axis == 1 ? size.y : size.z; }
+
+u64 cluster_side(const context& c, u32 axis) { return side_of(c.launch.options.cluster, axis); }
 
 /// Each look at it moves it on, so that a wait for some time ends. For a warp that has long polled
 /// in vain, as libcu++ does between naps, it races through hours, past any timeout, and then stands
@@ -100,9 +106,24 @@ struct uniform_register {
 constexpr uniform_register uniform_registers[]{
     {"%ntid", [](const context& c, u32 axis) { return side_of(c.launch.shape.block, axis); }},
     {"%nctaid", [](const context& c, u32 axis) { return side_of(c.launch.shape.grid, axis); }},
-    {"%nclusterid", [](const context& c, u32 axis) { return side_of(c.launch.shape.grid, axis); }},
     {"%ctaid", [](const context& c, u32 axis) -> u64 { return c.own_block.coordinates[axis]; }},
-    {"%clusterid", [](const context& c, u32 axis) -> u64 { return c.own_block.coordinates[axis]; }},
+    {"%cluster_nctaid", cluster_side},
+    {"%nclusterid",
+     [](const context& c, u32 axis) {
+       return side_of(c.launch.shape.grid, axis) / cluster_side(c, axis);
+     }},
+    {"%clusterid", [](const context& c,
+                      u32 axis) { return c.own_block.coordinates[axis] / cluster_side(c, axis); }},
+    {"%cluster_ctaid",
+     [](const context& c, u32 axis) {
+       return c.own_block.coordinates[axis] % cluster_side(c, axis);
+     }},
+    {"%cluster_ctarank", [](const context& c, u32) -> u64 { return c.own_block.rank; }},
+    {"%cluster_nctarank",
+     [](const context& c, u32) -> u64 { return c.own_block.peers->blocks.size(); }},
+    {"%is_explicit_cluster",
+     [](const context& c, u32) -> u64 { return to_word(c.launch.options.has_explicit_clusters); },
+     pred},
     {"%warpid", [](const context& c, u32) -> u64 { return c.own_warp.index; }},
     {"%smid",
      [](const context& c, u32) -> u64 {
@@ -132,10 +153,6 @@ void read_uniform(context& c, const instruction& in) {
 
 constexpr std::pair<std::string_view, u32> fixed_registers[]{{"%nwarpid", 64},
                                                              {"%gridid", 1},
-                                                             {"%cluster_ctaid", 0},
-                                                             {"%cluster_nctaid", 1},
-                                                             {"%cluster_ctarank", 0},
-                                                             {"%cluster_nctarank", 1},
                                                              {"%reserved_smem_offset_begin", 0},
                                                              {"%reserved_smem_offset_0", 0},
                                                              {"%reserved_smem_offset_1", 0},
@@ -173,7 +190,6 @@ value read_special_register(builder& b, std::string_view name) {
         },
         axis);
   }
-  if (name == "%is_explicit_cluster") return b.constant(0, pred);
   constexpr std::array<std::string_view, 6> by_lane{"%laneid",      "%lanemask_eq", "%lanemask_lt",
                                                     "%lanemask_le", "%lanemask_gt", "%lanemask_ge"};
   if (const auto* found = std::ranges::find(by_lane, name); found != by_lane.end())
@@ -191,6 +207,10 @@ value read_special_register(builder& b, std::string_view name) {
 
 void take_local_address(context& c, const instruction& in) {
   c.fill(in.operands[0], in.offset + (c.call.depth << 32));
+}
+
+void take_shared_address(context& c, const instruction& in) {
+  c.fill(in.operands[0], static_cast<u32>(in.offset) + (c.own_block.rank << rank_shift));
 }
 
 void add_move_opcodes(opcode_table& table) {

@@ -22,14 +22,26 @@ void add_move_opcodes(opcode_table& table);
 void add_memory_opcodes(opcode_table& table);
 void add_control_opcodes(opcode_table& table);
 void add_warp_opcodes(opcode_table& table);
-void add_asynchronous_opcodes(opcode_table& table);
+void add_mbarrier_opcodes(opcode_table& table);
+void add_copy_opcodes(opcode_table& table);
+void add_tensor_map_opcodes(opcode_table& table);
+void add_cluster_opcodes(opcode_table& table);
+void add_matrix_opcodes(opcode_table& table);
+void add_warpgroup_opcodes(opcode_table& table);
 void add_texture_opcodes(opcode_table& table);
 
 /// For an opcode such as `add` whose type is a real.
 void decode_real_arithmetic(builder& b);
 
+/// For `cp.async.bulk` and `cp.reduce.async.bulk`, and for `st.async` and `red.async`.
+void decode_bulk(builder& b, bool reduces);
+void decode_signalling_store(builder& b);
+
+void decode_cluster_barrier(builder& b);
+
 value read_special_register(builder& b, std::string_view name);
 void take_local_address(context& c, const instruction& in);
+void take_shared_address(context& c, const instruction& in);
 
 /// The handler of a function that the system provides, such as `vprintf`; null for any other.
 handler system_function(std::string_view name);
