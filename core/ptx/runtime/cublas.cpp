@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "ptx/isa/reals.hpp"
 #include "ptx/runtime/copies.hpp"
+#include "ptx/runtime/dense.hpp"
 #include "ptx/runtime/streams.hpp"
 #include "simt/tracer/session.hpp"
 
@@ -137,18 +138,7 @@ void multiply(matrix_product p, double alpha, double beta, footprint* touched) {
     const std::vector<double> b = gather(p.b, index, p.k, p.n);
     const std::vector<double> c = gather(p.c, index, p.m, beta != 0 ? p.n : 0);
     std::vector<double> sums(p.m * p.n);
-    // In strips, of which one stays in the cache.
-    constexpr s64 strip = 64;
-    for (s64 first = 0; first < p.k; first += strip) {
-      for (s64 j = 0; j < p.n; ++j) {
-        for (s64 l = first; l < std::min(first + strip, p.k); ++l) {
-          const double factor = b[j * p.k + l];
-          const double* column = a.data() + l * p.m;
-          double* total = sums.data() + j * p.m;
-          for (s64 i = 0; i < p.m; ++i) total[i] += column[i] * factor;
-        }
-      }
-    }
+    add_dense_product(p.m, p.n, p.k, a.data(), b.data(), sums.data());
     p.c.for_each(index, p.m, p.n, footprint::writes, touched, [&](s64 i, s64 j, std::byte* at) {
       write_element(at, p.c.element,
                     alpha * sums[j * p.m + i] + (beta != 0 ? beta * c[j * p.m + i] : 0));
