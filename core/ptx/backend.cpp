@@ -148,6 +148,7 @@ void launch(const erased_kernel& kernel, const geometry& shape, void** arguments
   in_runtime([&] {
     ptx::kernel_record& record = ptx::find_kernel(kernel.function);
     record.dynamic_shared_limit = std::max(record.most_dynamic_shared_bytes(), shape.shared_bytes);
+    if (kernel.cluster.count() > record.largest_cluster) record.largest_cluster = 16;
     ptx::submit(
         on, ptx::prepare_launch({&record, shape, kernel.cooperative, kernel.cluster}, arguments),
         cudaGraphNodeTypeKernel);

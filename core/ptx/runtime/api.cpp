@@ -77,6 +77,8 @@ constexpr std::array error_texts{
     CUVETTE_ERROR(cudaErrorGraphExecUpdateFailure,
                   "the graph update was not performed because it included changes which violated "
                   "constraints specific to instantiated graph update"),
+    CUVETTE_ERROR(cudaErrorInvalidClusterSize,
+                  "a kernel launch error has occurred due to cluster misconfiguration"),
     CUVETTE_ERROR(cudaErrorUnknown, "unknown error")};
 #undef CUVETTE_ERROR
 

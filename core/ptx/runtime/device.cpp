@@ -47,6 +47,7 @@ cudaDeviceProp describe_device() {
     p.persistingL2CacheMaxSize = p.l2CacheSize / 8 * 5;
     p.accessPolicyMaxWindowSize = 128 * mib - 4096;
   }
+  p.clusterLaunch = model.architecture >= 90 ? 1 : 0;
   p.memPitch = INT32_MAX;
   p.memoryBusWidth = 4096;
   p.textureAlignment = p.surfaceAlignment = 512;
@@ -101,6 +102,7 @@ int attribute_of(cudaDeviceAttr which) {
       {cudaDevAttrMaxBlocksPerMultiprocessor, p.maxBlocksPerMultiProcessor},
       {cudaDevAttrComputeCapabilityMajor, p.major},
       {cudaDevAttrComputeCapabilityMinor, p.minor},
+      {cudaDevAttrClusterLaunch, p.clusterLaunch},
       {cudaDevAttrAsyncEngineCount, p.asyncEngineCount},
       {cudaDevAttrSingleToDoublePrecisionPerfRatio, 2}};
   for (const auto& [name, amount] : known) {

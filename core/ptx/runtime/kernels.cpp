@@ -36,6 +36,14 @@ cudaError_t launch_kernel(const void* kernel, const call_configuration& how, voi
   });
 }
 
+extent cluster_of(const cudaLaunchConfig_t& how) {
+  for (const cudaLaunchAttribute& each : std::span(how.attrs, how.numAttrs)) {
+    if (each.id == cudaLaunchAttributeClusterDimension)
+      return {each.val.clusterDim.x, each.val.clusterDim.y, each.val.clusterDim.z};
+  }
+  return {};
+}
+
 }  // namespace
 }  // namespace cuvette::detail::ptx
 
@@ -83,14 +91,11 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* kernel,
                                 void** arguments) {
   bool cooperative = false;
-  cuvette::extent cluster{};
   for (const cudaLaunchAttribute& each : std::span(how->attrs, how->numAttrs)) {
     if (each.id == cudaLaunchAttributeCooperative) cooperative = each.val.cooperative != 0;
-    if (each.id == cudaLaunchAttributeClusterDimension)
-      cluster = {each.val.clusterDim.x, each.val.clusterDim.y, each.val.clusterDim.z};
   }
   return launch_kernel(kernel, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream},
-                       arguments, cooperative, cluster);
+                       arguments, cooperative, cluster_of(*how));
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* about, const void* handle) {
@@ -112,6 +117,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* about, const void* handle)
 cudaError_t cudaFuncSetAttribute(const void* handle, cudaFuncAttribute which, int amount) {
   return api([&] {
     kernel_record& kernel = find_kernel(handle);
+    if (which == cudaFuncAttributeNonPortableClusterSizeAllowed)
+      kernel.largest_cluster = amount != 0 ? 16 : 8;
     if (which != cudaFuncAttributeMaxDynamicSharedMemorySize) return;
     demand(amount >= 0 && amount + kernel.resources().static_shared_bytes <=
                               emulated_properties().max_shared_bytes);
@@ -139,6 +146,28 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
                                                           int threads, size_t shared_bytes) {
   return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
                                                                 shared_bytes, 0);
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* size, const void* kernel,
+                                                 const cudaLaunchConfig_t*) {
+  return api([&] { out(size) = find_kernel(kernel).largest_cluster; });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* handle,
+                                           const cudaLaunchConfig_t* how) {
+  return api([&] {
+    demand(how != nullptr);
+    kernel_record& kernel = find_kernel(handle);
+    const std::int64_t size = kernel.code()->kernel().cluster.value_or(cluster_of(*how)).count();
+    const std::int64_t threads =
+        cuvette::extent{how->blockDim.x, how->blockDim.y, how->blockDim.z}.count();
+    demand(threads > 0);
+    demand(size > 0 && size <= kernel.largest_cluster, cudaErrorInvalidClusterSize);
+    const int blocks =
+        emulated_model().resident_blocks(kernel.resources(), threads, how->dynamicSmemBytes);
+    out(clusters) = static_cast<int>(
+        cuvette::ceil_div(std::int64_t{blocks} * emulated_properties().multiprocessors, size));
+  });
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -20,6 +20,24 @@ std::int64_t most_resident(const launch_request& request) {
                                request.shape.shared_bytes);
 }
 
+void require_clusters(const launch_request& request) {
+  const auto [x, y, z] = request.cluster;
+  const extent grid = request.shape.grid;
+  const auto refuse = [&](const std::string& why) {
+    throw launch_refusal{
+        cudaErrorInvalidClusterSize,
+        fmt::format("a cluster of {} blocks {}", backend::to_string(request.cluster), why)};
+  };
+  if (request.cluster == extent{}) return;
+  if (emulated_model().architecture < 90) refuse("needs a GPU of compute capability 9.0 or later");
+  if (std::min({x, y, z}) < 1 || grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0)
+    refuse("does not divide the grid of " + backend::to_string(grid));
+  if (request.cluster != request.kernel->code()->kernel().cluster.value_or(request.cluster))
+    refuse("differs from the kernel's __cluster_dims__");
+  if (request.cluster.count() > request.kernel->largest_cluster)
+    refuse("is too large; 8 fit, or 16 with cudaFuncAttributeNonPortableClusterSizeAllowed");
+}
+
 void require_launchable(const launch_request& request) {
   kernel_record& kernel = *request.kernel;
   const geometry& shape = request.shape;
@@ -50,9 +68,7 @@ void require_launchable(const launch_request& request) {
         fmt::format("a cooperative grid of {} blocks exceeds the {} that can be resident at once",
                     backend::to_string(shape.grid), most_resident(request))};
   }
-  if (request.cluster.count() > 1 || kernel.code()->kernel().blocks_in_cluster > 1)
-    throw simt::unsupported(fmt::format(
-        "the ptx backend does not support clusters, in which {} is launched", kernel.name()));
+  require_clusters(request);
 }
 
 /// One launch, which may run its kernel twice.
@@ -82,17 +98,16 @@ class launch_run {
     constexpr u64 budget = 1 << 19;
     if (kernel.trial_steps > 4 * budget || kernel.code(code_version::unoptimized) == nullptr)
       return;
-    const std::int64_t blocks = request_.shape.grid.count();
     std::int64_t started = 0;
-    const auto next_block = [&]() -> std::optional<std::int64_t> {
-      if (started == blocks) return std::nullopt;
+    const auto next_cluster = [&]() -> std::optional<std::int64_t> {
+      if (started == clusters()) return std::nullopt;
       ++started;
-      return started == 2 ? blocks - 1 : std::max<std::int64_t>(started - 2, 0);
+      return started == 2 ? clusters() - 1 : std::max<std::int64_t>(started - 2, 0);
     };
     undo_log undo;
     try {
       run_checked(code_version::unoptimized,
-                  {.next_block = next_block, .undo = &undo, .budget = budget});
+                  {.next_cluster = next_cluster, .undo = &undo, .budget = budget});
     } catch (const trial_over&) {  // NOLINT(bugprone-empty-catch)
     } catch (const simt::unsupported& cause) {
       // If the optimized code has the same instruction, it is refused there.
@@ -105,11 +120,11 @@ class launch_run {
 
   void run_whole(footprint* touched) {
     std::int64_t started = 0;
-    const auto next_block = [&] {
-      return started < request_.shape.grid.count() ? std::optional(started++) : std::nullopt;
+    const auto next_cluster = [&] {
+      return started < clusters() ? std::optional(started++) : std::nullopt;
     };
     const launch_options options{
-        .next_block = next_block, .touched = touched, .printed = &timeline::instance().printed};
+        .next_cluster = next_cluster, .touched = touched, .printed = &timeline::instance().printed};
     checks_launches() ? run_checked(code_version::optimized, options)
                       : run(launched(code_version::optimized), options);
   }
@@ -117,17 +132,18 @@ class launch_run {
   void trace(simt::trace_session& session) {
     const code_version version =
         session.watches_indices ? code_version::watching_indices : code_version::optimized;
+    if (!session.watches_indices && request_.cluster.count() > 1)
+      throw simt::unsupported("its blocks form clusters, which cannot be traced");
     launched_kernel code = launched(version);
     simt::tracer tracer(code, request_.shape, session.before_access());
     bool is_first = true;
-    const auto next_block = [&]() -> std::optional<std::int64_t> {
+    const auto next_cluster = [&]() -> std::optional<std::int64_t> {
       if (!session.watches_indices) return tracer.next_block();
-      return std::exchange(is_first, false) ? std::optional(request_.shape.grid.count() - 1)
-                                            : std::nullopt;
+      return std::exchange(is_first, false) ? std::optional(clusters() - 1) : std::nullopt;
     };
     try {
       run(code,
-          {.next_block = next_block,
+          {.next_cluster = next_cluster,
            .watcher = &tracer,
            .budget = session.watches_indices ? 1 << 18 : UINT64_MAX},
           version);
@@ -144,6 +160,8 @@ class launch_run {
   }
 
  private:
+  std::int64_t clusters() const { return request_.shape.grid.count() / request_.cluster.count(); }
+
   launched_kernel launched(code_version version) {
     return {*request_.kernel->code(version), request_.kernel->resources(), launch_line_};
   }
@@ -154,6 +172,8 @@ class launch_run {
       return request_.kernel->function_at(address, version);
     };
     options.function_at = function_at;
+    options.cluster = request_.cluster;
+    options.has_explicit_clusters = request_.cluster != extent{} || code.code.kernel().cluster;
     options.most_resident = most_resident(request_);
     options.multiprocessors = emulated_properties().multiprocessors;
     options.workspace = workspace_ != nullptr ? workspace_->where.address : 0;
@@ -165,7 +185,7 @@ class launch_run {
 
   void run_checked(code_version version, launch_options options) {
     const launched_kernel code = launched(version);
-    simt::checker checker(code, request_.shape);
+    simt::checker checker(code, request_.shape, request_.cluster.count() > 1);
     options.watcher = &checker;
     options.checks = true;
     try {
@@ -228,9 +248,10 @@ void run_launch(const launch_request& request, const host_trace& trace, footprin
 
 }  // namespace
 
-operation prepare_launch(const launch_request& request, void** arguments) {
-  require_launchable(request);
+operation prepare_launch(launch_request request, void** arguments) {
   const function& entry = request.kernel->code()->kernel();
+  if (request.cluster == extent{}) request.cluster = entry.cluster.value_or(extent{});
+  require_launchable(request);
   const std::vector<std::size_t> offsets = parameter_offsets(entry);
   std::vector<std::byte> packed(offsets.back());
   for (std::size_t i = 0; i < entry.parameters.size(); ++i) {

@@ -20,7 +20,7 @@ struct launch_refusal {
 };
 
 /// Throws a `launch_refusal`, or `unsupported`. The arguments are copied.
-operation prepare_launch(const launch_request& request, void** arguments);
+operation prepare_launch(launch_request request, void** arguments);
 
 /// The same for the runtime's functions: it throws a `status`, and notes the refusal.
 operation checked_launch(const void* kernel, dim3 grid, dim3 block, void** arguments,

@@ -27,6 +27,7 @@ class kernel_record {
   void unload();
 
   std::optional<std::size_t> dynamic_shared_limit;  ///< if it has opted in to another
+  int largest_cluster = 8;                          ///< in blocks; likewise
 
   /// What its trials have cost since the findings were last taken.
   u64 trial_steps = 0;
