@@ -53,11 +53,12 @@ class held_row {
   template <class Take>
   __device__ void read(Take take) {
     loose_ = loose_column_ >= 0 ? in_[loose_column_] : padding_;
-    // Backwards, so that the part which stays is a whole one.
-    for (int part = (quads_ - 1) / step() * step(); part >= 0; part -= step()) {
+    for (int part = step(); part < quads_; part += step()) {
       load(part);
       take(held_);
     }
+    load(0);  // at the end, so that the part which stays is a whole one
+    take(held_);
     const float loose[] = {loose_};
     take(loose);
   }
