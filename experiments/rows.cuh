@@ -123,8 +123,7 @@ void launch_teams(KernelFor kernel_for, const Args& a, cuvette::stream_view stre
         std::max(cuvette::ceil_div(a.cols, 4 * quads), a.cols % 4 != 0 ? std::min(a.cols, 6) : 1));
     const unsigned team = needed <= 32 ? std::bit_ceil(needed) : (needed + 31) / 32 * 32;
     const dim3 block(std::min(team, 1024U), team <= 32 ? 128 / team : 1);
-    cuvette::launch(kernel_for(quads), {.grid = cuvette::ceil_div(a.rows, block.y), .block = block},
-                    stream, a);
+    cuvette::launch(kernel_for(quads), {cuvette::ceil_div(a.rows, block.y), block}, stream, a);
   };
   if (a.cols <= 64) return launch(std::integral_constant<int, 1>{});
   if (a.cols <= 8192) return launch(std::integral_constant<int, 4>{});

@@ -222,8 +222,8 @@ void launch_one_pass(const scan::args& a, cuvette::stream_view stream) {
   const std::size_t tiles = cuvette::ceil_div(a.in.size(), scan::tile_size);
   const cuvette::span<report> state = a.temporary.as<report>().subspan(0, 1 + tiles);
   cuvette::zero_async(state, stream);
-  cuvette::launch(scan_in_one_pass<Variant>, {.grid = tiles, .block = scan::block}, stream, a,
-                  state.as<int>(), state.subspan(1, tiles));
+  cuvette::launch(scan_in_one_pass<Variant>, {tiles, scan::block}, stream, a, state.as<int>(),
+                  state.subspan(1, tiles));
 }
 
 void scan::chained::run(args a, cuvette::stream_view stream) {
