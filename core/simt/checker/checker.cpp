@@ -141,7 +141,7 @@ void checker::enqueue(queue_key queue, std::uint32_t group) {
 }
 
 void checker::await(lane_group threads, code_site site, queue_key queue, std::uint32_t group) {
-  seat_->operations.note_wait(site, queue, group);
+  seat_->operations.note_wait(order_.now(), site, queue, group);
   order_.await(threads, queue, group);
 }
 

@@ -10,32 +10,36 @@ void operation_log::note_wait(code_site site, barrier_key barrier, int warp) {
   barrier_waits_[{barrier.id, warp}] = site;
 }
 
-void operation_log::note_wait(code_site site, queue_key queue, std::uint32_t group) {
-  queue_waits_[queue].try_emplace(group, site);
+void operation_log::note_wait(moment time, code_site site, queue_key queue, std::uint32_t group) {
+  queue_waits& waits = queue_waits_[queue];
+  waits.first.try_emplace(group, site);
+  waits.time = time;
+  waits.latest = site;
 }
 
-std::string operation_log::lack_of(const kernel& code, const queued& work) const {
+std::string operation_log::lack_of(const kernel& code, moment time, const queued& work) const {
   constexpr std::array names{"cp.async.bulk.wait_group.read", "cp.async.bulk.wait_group",
                              "wgmma.wait_group"};
   const char* wait = names[static_cast<int>(work.queue.kind)];
-  const auto waits = queue_waits_.find(work.queue);
-  if (waits == queue_waits_.end()) return fmt::format("no {} between them", wait);
-  const auto covering = waits->second.lower_bound(work.group);
-  if (covering != waits->second.end()) {
+  const auto found = queue_waits_.find(work.queue);
+  if (found == queue_waits_.end() || found->second.time <= time)
+    return fmt::format("no {} between them, by the thread that began the first", wait);
+  const queue_waits& waits = found->second;
+  if (const auto covering = waits.first.lower_bound(work.group); covering != waits.first.end()) {
     return fmt::format(
         "nothing to put the second after the {} at {}, until which the first goes on", wait,
         code.source_line(covering->second).text());
   }
   return fmt::format(
       "no {} between them for the first; the one at {} leaves it pending, or it was not committed",
-      wait, code.source_line(waits->second.rbegin()->second).text());
+      wait, code.source_line(waits.latest).text());
 }
 
 std::optional<std::string> operation_log::lack(const kernel& code, moment time,
                                                const operation_log& theirs, int warp) const {
   const auto found = std::ranges::lower_bound(operations_, time, {}, &operation::time);
   if (found == operations_.end() || found->time != time) return std::nullopt;
-  if (const auto* work = std::get_if<queued>(&found->ends_on)) return lack_of(code, *work);
+  if (const auto* work = std::get_if<queued>(&found->ends_on)) return lack_of(code, time, *work);
 
   const auto& barrier = std::get<barrier_key>(found->ends_on);
   if (barrier.where == nullptr) return std::nullopt;

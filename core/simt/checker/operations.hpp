@@ -18,7 +18,7 @@ class operation_log {
   }
 
   void note_wait(code_site site, barrier_key barrier, int warp);
-  void note_wait(code_site site, queue_key queue, std::uint32_t group);
+  void note_wait(moment time, code_site site, queue_key queue, std::uint32_t group);
 
   /// What would have put the operation of that time before a warp, whose block has the other log.
   std::optional<std::string> lack(const kernel& code, moment time, const operation_log& theirs,
@@ -34,11 +34,17 @@ class operation_log {
     std::variant<barrier_key, queued> ends_on;
   };
 
-  std::string lack_of(const kernel& code, const queued& work) const;
+  struct queue_waits {
+    std::map<std::uint32_t, code_site> first;  ///< that covered each group
+    moment time = 0;                           ///< of the latest
+    code_site latest = 0;
+  };
+
+  std::string lack_of(const kernel& code, moment time, const queued& work) const;
 
   std::vector<operation> operations_;
-  std::map<std::pair<std::uint32_t, int>, code_site> barrier_waits_;     // the latest of each warp
-  std::map<queue_key, std::map<std::uint32_t, code_site>> queue_waits_;  // the first for each group
+  std::map<std::pair<std::uint32_t, int>, code_site> barrier_waits_;  // the latest of each warp
+  std::map<queue_key, queue_waits> queue_waits_;
 };
 
 }  // namespace cuvette::detail::simt
