@@ -5,8 +5,6 @@
 
 #include <cuda_bf16.h>
 
-#include <algorithm>
-
 #if CUVETTE_GPU
 #include <cuvette/cublas.cuh>
 #include <cuvette/tensor_map.cuh>
@@ -135,8 +133,10 @@ struct slices {
 };
 
 inline CUtensorMap boxes_of(cuvette::span<const bf16> matrix, unsigned side, unsigned rows) {
-  return cuvette::make_tensor_map(
-      matrix, {.size = {side, side}, .box = {depth, rows}, .swizzle = CU_TENSOR_MAP_SWIZZLE_128B});
+  return cuvette::make_tensor_map(matrix, {.size = {side, side},
+                                           .box = {depth, rows},
+                                           .swizzle = CU_TENSOR_MAP_SWIZZLE_128B,
+                                           .promotion = CU_TENSOR_MAP_L2_PROMOTION_L2_256B});
 }
 
 /// A phase ends when all its arrivals, and all the bytes that they announced, have come.
@@ -180,8 +180,13 @@ __device__ inline void fence_for_copy_engine() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-__device__ inline void sync_cluster() {
-  asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+/// Waits until the cluster's barriers are set up. It orders nothing else, which makes it quick.
+__device__ inline void publish_barriers() {
+  asm volatile(
+      "fence.mbarrier_init.release.cluster; barrier.cluster.arrive.relaxed; barrier.cluster.wait;"
+      :
+      :
+      : "memory");
 }
 
 /// Into the same place of each of the cluster's `Blocks`. What lies outside the matrix is zero.
@@ -330,6 +335,8 @@ __device__ void produce(const CUtensorMap& a, const CUtensorMap& b, int side) {
     }
     backwards = !backwards;
   });
+  // A block must not leave while another has yet to signal it.
+  for (int i = 0; i < stages; ++i, ++turn) s.empty[turn % stages].wait(turn / stages - 1);
 }
 
 /// A warp's 16 rows of a tile, rounded to bf16. They leave while the next tile is under way.
@@ -419,7 +426,7 @@ __global__ void __launch_bounds__(384, 1)
     for (barrier& each : shared().empty) each.init(computing_warps * Blocks);
     fence_for_copy_engine();
   }
-  sync_cluster();
+  publish_barriers();
   // The shuffle tells the compiler that all lanes agree, so it may use the uniform registers.
   const int warp = __shfl_sync(~0U, threadIdx.x / 32, 0);
   if (warp < computing_warps) {
@@ -429,7 +436,6 @@ __global__ void __launch_bounds__(384, 1)
     asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
     if (threadIdx.x == computing_warps * 32) produce<Blocks>(a, b, side);
   }
-  sync_cluster();  // no block may leave while another can still signal it
 #endif
 }
 
@@ -446,7 +452,8 @@ struct gemm : cuvette::experiment<gemm> {
   using args = product;
 
   static args arguments(cuvette::workspace& memory, params p) {
-    const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(double(p.n)) / 8)) * 8;
+    const double root = std::sqrt(static_cast<double>(p.n));
+    const std::size_t side = static_cast<std::size_t>(std::ceil(root / 8)) * 8;
     return {memory.input<bf16>("a", side * side), memory.input<bf16>("b", side * side),
             memory.output<bf16>("c", side * side), static_cast<int>(side)};
   }
@@ -561,10 +568,12 @@ struct gemm : cuvette::experiment<gemm> {
   struct persistent : wgmma {
 #if CUVETTE_GPU
     static int blocksize() { return 384; }
-    static int gridsize(const args& p) {
-      const cuvette::extent tiles =
-          cuvette::grid_covering({p.side, p.side}, {hopper::width, hopper::height * Blocks});
-      return Blocks * std::min<int>(tiles.count(), cuvette::device().multiprocessors / Blocks);
+    /// The fewest clusters that need no more rounds than a full device would.
+    static std::int64_t gridsize(const args& p) {
+      const cuvette::extent tile{hopper::width, hopper::height * Blocks};
+      const std::int64_t tiles = cuvette::grid_covering({p.side, p.side}, tile).count();
+      const auto rounds = cuvette::ceil_div(tiles, cuvette::device().multiprocessors / Blocks);
+      return Blocks * cuvette::ceil_div(tiles, rounds);
     }
     static cuvette::kernel_call call(args p) {
       using namespace hopper;

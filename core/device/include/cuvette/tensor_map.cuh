@@ -19,8 +19,8 @@ struct tensor_tiling {
   std::uint64_t size[most_dimensions]{};
   std::uint32_t box[most_dimensions]{};
   CUtensorMapSwizzle swizzle = CU_TENSOR_MAP_SWIZZLE_NONE;
-  std::uint64_t strides[most_dimensions - 1]{};  ///< from the second dimension on; 0 for dense
   CUtensorMapL2promotion promotion = CU_TENSOR_MAP_L2_PROMOTION_NONE;
+  std::uint64_t strides[most_dimensions - 1]{};  ///< from the second dimension on; 0 for dense
 };
 
 namespace detail {
