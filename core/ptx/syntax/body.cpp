@@ -47,6 +47,13 @@ class body_reader {
   }
 
   operand look_up(std::string_view name) {
+    // An element of a vector register, as in `pair.x` or `colour.r`.
+    if (const std::size_t dot = name.find('.'); dot != std::string_view::npos) {
+      const operand whole = look_up(name.substr(0, dot));
+      const std::size_t letter = std::string_view("xyzwrgba").find(name.substr(dot + 1));
+      if (name.size() == dot + 2 && letter < 8 && letter % 4 < whole.parts.size())
+        return whole.parts[letter % 4];
+    }
     const std::size_t digits = name.find_last_not_of("0123456789") + 1;
     u64 number = UINT64_MAX;
     std::from_chars(name.begin() + digits, name.end(), number);
@@ -106,11 +113,15 @@ class body_reader {
   }
 
   void read_registers() {
+    const int count = in_.accept(".v2") ? 2 : in_.accept(".v4") ? 4 : 0;
     const std::optional<type> its = type_named(in_.take().substr(1));
     if (!its) in_.refuse("this kind of register is not supported");
     do {
       const std::string_view name = in_.take_name();
-      if (in_.accept("<")) {
+      if (count != 0) {
+        operand& whole = scopes_[scope_].names[name] = {operand_kind::vector};
+        for (int i = 0; i < count; ++i) whole.parts.push_back(new_register(name, *its));
+      } else if (in_.accept("<")) {
         scopes_[scope_].ranges[name] = {*its, in_.take_count(UINT32_MAX)};
         in_.expect(">");
       } else {
