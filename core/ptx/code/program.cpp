@@ -173,15 +173,19 @@ bool program::is_library(const source_position& position) const {
 
 simt::source_place program::source_line(simt::code_site site, bool any) const {
   const auto [path, at] = stack_of(site).front();
-  const std::size_t most_callers = path->code->code[at].is_usually_wrapped && !any ? 3 : 0;
+  const bool names_callers = path->code->code[at].is_usually_wrapped && !any;
   simt::source_place place;
   for (const source_position& each : positions_of(site)) {
     const auto named = file_.files.find(each.file);
     if (each.line == 0 || named == file_.files.end() || (!any && is_library(each))) continue;
     (place.line == 0 ? place : place.callers.emplace_back()) =
         simt::source_place::in(named->second, each.line);
-    if (place.callers.size() == most_callers) break;
+    if (!names_callers) break;
   }
+  // In a deep stack of wrappers, the outer ones are those that tell.
+  constexpr std::ptrdiff_t most_callers = 3;
+  place.callers.erase(place.callers.begin(),
+                      place.callers.end() - std::min(most_callers, std::ssize(place.callers)));
   return place;
 }
 
