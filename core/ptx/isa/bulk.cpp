@@ -160,13 +160,26 @@ void bring_in(const context& c, const instruction& in, transfer plan, int lane) 
   });
 }
 
+bool is_same_copy(const context& c, const instruction& in, int lane, int other) {
+  const auto agree = [&]<class T>(T, slot which) {
+    return c.get<T>(which, lane) == c.get<T>(which, other);
+  };
+  return agree(u64{}, in.source(target)) && agree(u64{}, in.source(origin)) &&
+         agree(u32{}, in.source(size)) &&
+         std::ranges::all_of(in.more->sources, [&](slot each) { return agree(u32{}, each); });
+}
+
 void run_bulk_copy(context& all, const instruction& in) {
+  const auto& how = static_cast<const bulk_copy&>(*in.more);
+  const int first = std::countr_zero(all.mask);
   for_each_lane(all.mask, [&](int lane) {
     const context c = only(all, lane);
-    transfer plan = plan_transfer(c, in, lane);
-    static_cast<const bulk_copy&>(*in.more).to == state_space::shared
-        ? bring_in(c, in, std::move(plan), lane)
-        : send_out(c, in, plan, lane);
+    if (how.to == state_space::shared) {
+      bring_in(c, in, plan_transfer(c, in, lane), lane);
+    } else if (lane == first || how.reduction || !is_same_copy(c, in, lane, first)) {
+      // The epilogues of CUTLASS let a whole warp make one store, which then counts once.
+      send_out(c, in, plan_transfer(c, in, lane), lane);
+    }
   });
 }
 
