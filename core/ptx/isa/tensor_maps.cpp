@@ -134,7 +134,8 @@ tensor_map read_tensor_map(const context& c, const instruction& in, u64 address,
   if (map.mark != tensor_map::signature || map.origin >= tensor_map_origins().size())
     reject_map(c, in, "that cuTensorMapEncodeTiled has not made");
   const auto reject = [&](const std::string& why) {
-    reject_map(c, in, fmt::format("that was encoded{}, {}", tensor_map_origins()[map.origin], why));
+    reject_map(c, in,
+               fmt::format("that was encoded{}, {}", tensor_map_origins()[map.origin](), why));
   };
   if (const std::string flaw = map.flaw(); !flaw.empty()) reject("but is not valid: " + flaw);
   if (map.rank != corner.size())

@@ -45,9 +45,9 @@ std::string tensor_map::flaw() const {
   return {};
 }
 
-std::vector<std::string>& tensor_map_origins() {
+std::vector<std::function<std::string()>>& tensor_map_origins() {
   static auto* const all =
-      new std::vector<std::string>;  // a program may launch from its destructors
+      new std::vector<std::function<std::string()>>;  // a program may launch from its destructors
   return *all;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace cuvette::detail::ptx {
 struct tensor_map {
   static constexpr std::size_t room = 128;
   static constexpr std::size_t most_sides = 5;
-  static constexpr u64 signature = 0x70'616D'2072'6F73;
+  static constexpr u64 signature = 0x7061'6D5F'0000'0000;
 
   /// In the order of `CUtensorMapDataType`.
   enum class data : u8 {
@@ -33,8 +34,8 @@ struct tensor_map {
     end
   };
 
-  u64 mark = signature;
   u64 address = 0;
+  u64 mark = signature;  ///< CuTe clears a bit in its low half, against a fault of some drivers
   std::array<u64, most_sides - 1> strides{};  ///< in bytes, from the second side on
   std::array<u64, most_sides> sides{};
   std::array<u16, most_sides> box{};
@@ -57,8 +58,8 @@ struct tensor_map {
 };
 static_assert(sizeof(tensor_map) <= tensor_map::room);
 
-/// For each place that has encoded a map: " at main.cu:7", or nothing.
-std::vector<std::string>& tensor_map_origins();
+/// For each place that has encoded a map: " at main.cu:7", or nothing. It takes a while to find.
+std::vector<std::function<std::string()>>& tensor_map_origins();
 
 /// Where a byte of shared memory lies under a swizzle of 0 to 3, as for a map. `shift` is the line
 /// of 128 bytes with which the pattern starts.

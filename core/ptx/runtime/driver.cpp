@@ -20,14 +20,17 @@ Narrow capped(Wide given) {
 /// A map that is refused is stored too, so that a kernel that uses it can be told why.
 CUresult store_map(tensor_map map, CUtensorMap* to) {
   const std::scoped_lock locked(runtime_lock());
-  const simt::source_place place = host_trace::here().line();
-  std::vector<std::string>& origins = tensor_map_origins();
-  map.origin = std::ranges::find(origins, at_line(place)) - origins.begin();
-  if (map.origin == origins.size()) origins.push_back(at_line(place));
+  const host_trace trace = host_trace::here();
+  auto& origins = tensor_map_origins();
+  const auto [known, is_new] =
+      lasting<std::map<decltype(trace.returns), u32>>().try_emplace(trace.returns, origins.size());
+  if (is_new) origins.emplace_back([trace] { return at_line(trace.line()); });
+  map.origin = known->second;
   std::memset(static_cast<void*>(to), 0, sizeof *to);
   std::memcpy(static_cast<void*>(to), &map, sizeof map);
   const std::string flaw = map.flaw();
   if (flaw.empty()) return CUDA_SUCCESS;
+  const simt::source_place place = trace.line();
   simt::finding_log::instance().add(
       simt::finding_kind::bad_tensor_map, place,
       fmt::format("the tensor map{} is refused: {}", at_line(place), flaw),
