@@ -45,6 +45,7 @@ void tracer::end_block() {
 void tracer::access(const memory_instruction& instruction) {
   if (instruction.where.kind == region_kind::variable) return;
   if (!instruction.pieces.empty()) {
+    if (instruction.where.shared()) return;  // these take no part in a warp's passes over the banks
     lane_access piece = instruction.of_lane(std::countr_zero(instruction.threads.lanes));
     for (const byte_range& each : instruction.pieces) {
       std::tie(piece.address, piece.size) = std::pair(each.first, each.size);
