@@ -9,6 +9,7 @@ from command import BUILD, ROOT, has_toolkit
 
 sys.path.insert(0, str(ROOT / "tests/instructions"))
 import answers
+import tile_answers
 from runtime import Runtime
 
 # These end a launch, which other tests try, or are hints.
@@ -22,18 +23,30 @@ class Instructions(unittest.TestCase):
         cls.recorded = answers.recorded()
         cls.forms = [form for form in answers.candidates() if form.name in cls.recorded]
 
-    def test_each_form_gives_the_recorded_answer(self):
+    def runtime(self):
         library = BUILD / "apps/libcuvette-runtime.so"
         if not hasattr(ctypes.CDLL(str(library)), "cudaLibraryLoadData"):
             self.skipTest("the suite needs CUDA 12.8")
+        return Runtime(library)
+
+    def test_each_form_gives_the_recorded_answer(self):
         self.assertEqual(len(self.forms), len(self.recorded))
-        runs = Runtime(library).run(self.forms)
+        runs = self.runtime().run(self.forms)
         differing = [
             form.name
             for form, got in runs
             if not answers.agrees(form, got, self.recorded[form.name])
         ]
         self.assertEqual(differing, [])
+
+    def test_each_form_of_the_tensor_cores_and_clusters_gives_the_recorded_answer(self):
+        runs = self.runtime().run_tiles(tile_answers.candidates())
+        got = {each.name: tile_answers.answer(results) for each, results in runs}
+        if not tile_answers.FILE.exists():
+            self.skipTest(f"all {len(got)} forms ran, but no GPU's answers are recorded")
+        recorded = answers.recorded(tile_answers.FILE)
+        self.assertEqual(got.keys(), recorded.keys())
+        self.assertEqual([name for name in got if got[name] != recorded[name]], [])
 
     def test_every_opcode_has_a_form(self):
         known = set()
@@ -44,5 +57,5 @@ class Instructions(unittest.TestCase):
             for names in re.findall(r'table\["\w+"\]|name : \{.*?\}', table[1] if table else ""):
                 known |= set(re.findall(r'"(\w+)"', names))
         self.assertGreater(len(known), 80)
-        tried = set().union(*(form.opcodes() for form in self.forms))
+        tried = set().union(*(form.opcodes() for form in self.forms + tile_answers.candidates()))
         self.assertEqual(known - tried - WITHOUT_ANSWER, set())

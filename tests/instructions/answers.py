@@ -105,8 +105,8 @@ def agrees(form, results, recorded):
     )
 
 
-def recorded():
-    lines = FILE.read_text().splitlines()
+def recorded(file=FILE):
+    lines = file.read_text().splitlines()
     return dict(line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
 
 

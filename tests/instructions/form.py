@@ -72,7 +72,11 @@ class Form:
         return " ".join(lines) + " ret; }\n"
 
     def opcodes(self):
-        return set(re.findall(r"(?:^|[;:{}]|@!?\w)\s*([a-z]\w*)(?=[.;]| [\w\[(])", self.body))
+        return opcodes_in(self.body)
+
+
+def opcodes_in(code):
+    return set(re.findall(r"(?:^|[;:{}]|@!?\w)\s*([a-z]\w*)(?=[.;]| [\w\[(])", code))
 
 
 def declaration(kind, name):

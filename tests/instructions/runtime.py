@@ -5,6 +5,7 @@ import random
 import struct
 from ctypes import byref, c_size_t, c_uint64, c_void_p
 
+import tile
 from form import BLOCK, module
 from operands import CASES, bits_of, operands
 from sampling import SIDES
@@ -78,10 +79,10 @@ class Runtime:
     def load(self, code):
         return self.make("cudaLibraryLoadData", code, None, None, 0, None, None, 0)
 
-    def launch(self, library, name, *words):
+    def launch(self, library, name, *words, shape=(CASES // BLOCK, BLOCK)):
         kernel = self.make("cudaLibraryGetKernel", library, name.encode())
         arguments = (c_void_p * len(words))(*map(ctypes.addressof, words))
-        grid, block = (by_value(ctypes.c_uint, side, 1, 1) for side in [CASES // BLOCK, BLOCK])
+        grid, block = (by_value(ctypes.c_uint, side, 1, 1) for side in shape)
         self.call("cudaLaunchKernel", kernel, grid, block, arguments, c_size_t(0), None)
 
     def run(self, forms):
@@ -105,3 +106,45 @@ class Runtime:
             except RuntimeError as cause:
                 raise RuntimeError(f"{form.name}: {cause}") from None
             yield form, results.raw
+
+    def tensor_map(self, wanted, address):
+        """Its 128 bytes. The driver writes them only at a multiple of 64."""
+        encode = c_void_p()
+        name = b"cuTensorMapEncodeTiled"
+        self.call("cudaGetDriverEntryPointByVersion", name, byref(encode), 12000, c_uint64(), None)
+        room = ctypes.create_string_buffer(192)
+        made = (ctypes.c_char * 128).from_buffer(room, -ctypes.addressof(room) % 64)
+        lists = [(c_uint64 * 5)(*each) for each in [wanted.sides, wanted.strides]]
+        lists += [(ctypes.c_uint32 * 5)(*each) for each in [wanted.box, wanted.steps]]
+        start = [made, wanted.data_type, len(wanted.box), address]
+        function = ctypes.CFUNCTYPE(ctypes.c_int)(encode.value)
+        if status := function(*start, *lists, 0, wanted.swizzle, 0, wanted.fill):
+            raise RuntimeError(f"cuTensorMapEncodeTiled gave error {status}")
+        return made
+
+    def run_tiles(self, tiles, code=None):
+        """Gives each with its results. Those that a tensor lies over start as operand c."""
+        library = self.load(code or tile.module(tiles).encode())
+        given = tile.BLOCKS * tile.SECTION
+        sizes = [given] * 3 + [tile.BLOCKS * max(each.size for each in tiles)]
+        buffers = [self.make("cudaMalloc", c_size_t(size)) for size in sizes]
+        for number, each in enumerate(tiles):
+            results = ctypes.create_string_buffer(tile.BLOCKS * each.size)
+            size, out = c_size_t(len(results)), buffers[3]
+            try:
+                for place, kind in enumerate(each.kinds):
+                    data = tile.operand(kind, place)
+                    self.call("cudaMemcpy", buffers[place], data, c_size_t(given), DEFAULT_KIND)
+                self.call("cudaMemset", out, 0, size)
+                tensor = ctypes.create_string_buffer(128)
+                if each.tensor:
+                    over_results = each.tensor.over_results
+                    tensor = self.tensor_map(each.tensor, out if over_results else buffers[0])
+                    if over_results:
+                        self.call("cudaMemcpy", out, buffers[2], size, DEFAULT_KIND)
+                shape = (tile.BLOCKS, tile.THREADS)
+                self.launch(library, f"k{number}", tensor, *buffers, shape=shape)
+                self.call("cudaMemcpy", results, out, size, DEFAULT_KIND)
+            except RuntimeError as cause:
+                raise RuntimeError(f"{each.name}: {cause}") from None
+            yield each, results.raw
