@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
 """Sets the checker's verdicts on the corpus beside compute-sanitizer's on a real GPU.
 
+    sanitizers.py [EXPERIMENT...]
+
 It needs the targets apps/corpus-ptx-check and apps/corpus-gpu.
 """
 
 import os
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,13 +28,17 @@ def on_gpu(case: Case) -> str:
 
 def cause(case: Case) -> str:
     words = case["message"].split(":")[0]
-    for preposition in [" of ", " on ", " to "]:
+    for preposition in [" of ", " on ", " to ", " for "]:
         words = words.split(preposition)[0]
     return str(words or "nothing")
 
 
+def chosen(twin: str) -> list[str]:
+    return [f"{name}/*<{twin}>" for name in sys.argv[1:] or ["*"]]
+
+
 if __name__ == "__main__":
-    faulty = results("check", "*/*<faulty>", *SIZE, "--backend", "ptx", suite="corpus")
+    faulty = results("check", *chosen("faulty"), *SIZE, "--backend", "ptx", suite="corpus")
     cases, start = faulty.cases, time.monotonic()
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         verdicts = list(pool.map(on_gpu, cases))
@@ -42,7 +49,7 @@ if __name__ == "__main__":
     ]
     print_table(["kernel", "Cuvette with no GPU", "compute-sanitizer"], rows)
     for backend in [["ptx"], ["gpu", "--sanitizer", TOOLS]]:
-        twins = results("check", "*/*<fixed>", *SIZE, "--backend", *backend, suite="corpus")
+        twins = results("check", *chosen("fixed"), *SIZE, "--backend", *backend, suite="corpus")
         flagged = [f"{c['variant']}: {c['message']}" for c in twins.cases if c["status"] != "ok"]
         print(
             f"{twins.context['device']['name']}: {len(flagged)} of {len(twins.cases)} flagged,"
