@@ -1,7 +1,9 @@
 """Existing kernels through `call`, over several sizes, held against a variant."""
 
+import unittest
+
 from by_path import ByPathTest
-from command import Test, cuvette, results
+from command import Test, cuvette, has_toolkit, results
 
 RIGHT = ["called/baseline", "called/overloaded", "called/deduced", "called/by_struct"]
 SOUND = ["-a", "truth=none"]
@@ -179,10 +181,15 @@ class TogetherOnGpu(ByPathTest):
     def test_cooperative_and_clustered_launches_and_their_limits(self):
         self.write("together.cu", TOGETHER)
         words = ["run", "together.cu", "-a", "n=64,66,2^20", "--no-predict"]
-        run = results(*words, cwd=self.folder, env=self.environment())
+        run = results(*words, "--backend", self.backend, cwd=self.folder, env=self.environment())
         cases = {(case["variant"], case["params"]["n"]): case for case in run.cases}
         self.assertEqual(cases["baseline", 64]["status"], "ok")
         self.has_failed(cases["baseline", 2**20], "launch_error", "resident at once")
         self.has_failed(cases["clustered", 66], "launch_error", "does not divide the grid")
         if "compute capability 9.0" not in cases["clustered", 64]["message"]:
             self.assertEqual(cases["clustered", 64]["status"], "ok")
+
+
+@unittest.skipUnless(has_toolkit(), "no CUDA toolkit")
+class TogetherOnPtx(TogetherOnGpu):
+    backend = "ptx"

@@ -5,12 +5,15 @@ import os
 import re
 import shutil
 import unittest
+from pathlib import Path
 
 from command import BUILD, ROOT, Test, cuvette, execute, has_gpu, has_toolkit, read_json
 
 PROGRAMS = ROOT / "tests/programs"
 FAULTS = PROGRAMS / "faults.cu"
 HOST_FAULTS = PROGRAMS / "host_faults.cu"
+HOPPER = PROGRAMS / "hopper.cu"
+CLUSTER_SHAPES = 2 * "cudaErrorInvalidClusterSize\n" + "cudaSuccess\n22 30 102 110\n"
 CACHE = {"CUVETTE_CACHE": str(BUILD / "tests/cache")}
 
 
@@ -40,7 +43,7 @@ class Exec(Test):
     def test_each_fault_is_found_at_its_line_and_no_twin_is_flagged(self):
         expected = [
             (source, *case)
-            for source in [FAULTS, HOST_FAULTS]
+            for source in [FAULTS, HOST_FAULTS, HOPPER]
             for case in re.findall(r"// (\w+) finds (.*)", source.read_text())
         ]
         self.assertGreater(len(expected), 40)
@@ -51,7 +54,7 @@ class Exec(Test):
                 first = run.context["findings"][0]
                 self.assertEqual(first["kind"], kind, first)
                 self.assertEqual((ROOT / first["file"]).name, source.name)
-                self.assertIn(f"faults.cu:{first['line']}", first["message"])
+                self.assertIn(f"{source.name}:{first['line']}", first["message"])
                 self.assertIn(first["message"], run.err)
                 # A statement may have been broken over two lines.
                 comment = line_with(f"// {name} finds", source)
@@ -101,6 +104,45 @@ class Exec(Test):
         run = self.check(FAULTS, passed=["unknown_instruction"])
         self.refuses(run, "'vmad.u32.u32.u32'")
         self.assertIn(f"faults.cu:{line_with('is refused here')}", run.err)
+
+    def test_what_hopper_lacks_or_the_backend_leaves_out_is_refused_by_name(self):
+        source = self.folder / "newer.cu"
+        source.write_text(
+            "__global__ void kernel(int which) {\n"
+            '  if (which == 1) asm volatile("tcgen05.fence::after_thread_sync;");\n'
+            '  if (which == 2) asm volatile("{ .reg .b32 r; mma.sp::ordered_metadata"\n'
+            '    ".sync.aligned.m16n8k16.row.col.f16.f16.f16.f16"\n'
+            '    " {r, r}, {r, r}, {r, r}, {r, r}, r, 0; }");\n'
+            "}\nint main(int argc, char**) { kernel<<<1, 32>>>(argc); }\n"
+        )
+        if "compute_100" not in execute([nvcc(), "--list-gpu-arch"]).out:
+            self.skipTest("this nvcc does not know Blackwell")
+        run = self.check(source, "--arch", "100a")
+        self.refuses(run, "Blackwell's instruction 'tcgen05.fence::after_thread_sync'")
+        self.assertIn("newer.cu:2", run.err)
+        self.refuses(self.check(source, "--arch", "100a", passed=["2"]), "sparse product 'mma.sp")
+
+    def test_clusters_have_the_limits_and_the_places_of_a_gpu(self):
+        run = self.succeeds(self.check(HOPPER, "--strict", passed=["shapes"]))
+        self.assertEqual(run.out, CLUSTER_SHAPES)
+
+    @unittest.skipUnless(has_gpu(), "no GPU")
+    def test_a_gpu_runs_the_mended_twins_for_hopper(self):
+        flags = ["-gencode=arch=compute_90a,code=sm_90a", "-lcuda"]
+        program = self.build(HOPPER, *flags)
+        if "NoKernelImage" in (out := execute([program, "shapes"]).out):
+            self.skipTest("the GPU is no Hopper")
+        self.assertEqual(out, CLUSTER_SHAPES)
+        self.assertEqual(execute([program, "map_on_the_host", "mended"]).out, "1\n")
+
+    def test_a_built_program_needs_no_driver_for_its_tensor_maps(self):
+        stubs = [*Path(nvcc()).resolve().parents[1].glob("lib*/stubs/libcuda.so")]
+        if not stubs:
+            self.skipTest("the toolkit has no libcuda to link with")
+        flags = ["-gencode=arch=compute_90a,code=compute_90a", f"-L{stubs[0].parent}", "-lcuda"]
+        program = self.build(HOPPER, "-cudart=shared", *flags)
+        run = self.succeeds(self.check(passed=[program, "map_on_the_host", "mended"]))
+        self.assertEqual(run.out, "1\n")
 
     def test_a_program_keeps_its_output_and_its_status(self):
         run = self.check(PROGRAMS / "own_base.cu", passed=["7"])
