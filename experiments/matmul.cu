@@ -116,7 +116,8 @@ struct matmul : cuvette::experiment<matmul> {
     static void run(args m, cuvette::stream_view stream);
   };
 
-  // It takes the tile with which the busiest multiprocessor finishes first.
+  // It takes the tile with which the busiest multiprocessor finishes first. The shares of the peak
+  // rate are estimates; 'cuvette tune matmul' compares the tiles at one size.
   struct optimized {
     static void run(args m, cuvette::stream_view stream) {
       const auto cost = [&](int rows, double share_of_peak) {
