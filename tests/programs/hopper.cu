@@ -1,4 +1,7 @@
 // Faults of Hopper's that end a launch, or that come through NVIDIA's own headers.
+#ifdef __clang__  // which lints this file, and gets clusters only if it asks
+#define _CG_CLUSTER_INTRINSICS_AVAILABLE  // NOLINT
+#endif
 #include <cooperative_groups.h>
 #include <cuda.h>
 #include <mma.h>
@@ -52,7 +55,7 @@ KERNEL(short_warpgroup) {
 }
 
 __global__ void __launch_bounds__(384, 1) too_many_registers(int*, bool mended) {
-  if (threadIdx.x >= 128) {
+  if (threadIdx.x >= 128) {  // NOLINT(bugprone-branch-clone): it does not look into asm
     PTX("setmaxnreg.inc.sync.aligned.u32 240;" : :);  // too_many_registers finds deadlock
   } else if (mended) {
     PTX("setmaxnreg.dec.sync.aligned.u32 24;" : :);

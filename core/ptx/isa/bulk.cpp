@@ -60,6 +60,7 @@ transfer plan_transfer(const context& c, const instruction& in, int lane) {
   }
   const bool inwards = how.to == state_space::shared;
   std::vector<s32> corner;
+  corner.reserve(how.sources.size());
   for (const slot each : how.sources) corner.push_back(c.get<s32>(each, lane));
   const tensor_map map = read_tensor_map(c, in, inwards ? from : to, corner, inwards);
   require_multiple(c, in, inwards ? to : from, 128, "box in shared memory");
@@ -92,8 +93,9 @@ void move_bytes(const transfer& plan, u64 from, u64 to, combination combine,
 void carry_out(const context& c, const instruction& in, const transfer& plan,
                function_ref<void()> between) {
   const auto& how = static_cast<const bulk_copy&>(*in.more);
-  combination combine = nullptr;
-  if (how.reduction && (combine = combination_of(*how.reduction, plan.element)) == nullptr)
+  const combination combine =
+      how.reduction ? combination_of(*how.reduction, plan.element) : nullptr;
+  if (how.reduction && combine == nullptr)
     fail(c, in, simt::finding_kind::bad_tensor_map, "reduces a type that lacks that operation");
   warp_access from(c, in);
   warp_access to(c, in);

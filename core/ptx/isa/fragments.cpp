@@ -44,7 +44,7 @@ product_form take_shape(builder& b) {
   product_form form;
   for (const std::string_view each : b.modifiers()) {
     const auto [m, n, k] = std::tie(form.m, form.n, form.k);
-    // NOLINTNEXTLINE(cert-err34-c): at most three digits each
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): at most three digits each
     if (std::sscanf(std::string(each).c_str(), "m%3dn%3dk%3d", &m, &n, &k) != 3) continue;
     b.take(each);
     require(m > 0 && m <= 64 && n > 0 && n <= 256 && k > 0 && k <= 256);

@@ -1,6 +1,7 @@
 #include "ptx/isa/tensor_maps.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "base/text.hpp"
