@@ -4,7 +4,7 @@
 
 #include "ptx/isa/reals.hpp"
 
-// The arithmetic of Hopper's tensor cores, bit for bit.
+// The arithmetic of Hopper's tensor cores.
 namespace cuvette::detail::ptx {
 
 /// D = A B + C, for `m` rows of A and `n` columns of B.

@@ -45,8 +45,8 @@ void visit_checker::exit(std::int64_t block, lane_group threads) {
   endings_[block].known.merge(order_.known_to(threads));
 }
 
-// A GPU has been seen to keep a block's memory until its own copies are over, though nothing
-// promises that.
+// PTX does not say whether a block's memory lasts until its own copies are over, so that is a
+// doubt.
 void visit_checker::report_late(const route& way, const visit& each, int lane) {
   const source_place exit = code_.source_line(endings_[way.to].site);
   const bool is_own = way.to == way.from;
