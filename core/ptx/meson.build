@@ -17,6 +17,7 @@ executor_library = static_library(
   'isa/control.cpp',
   'isa/convert.cpp',
   'isa/copies.cpp',
+  'isa/fences.cpp',
   'isa/fragments.cpp',
   'isa/integer.cpp',
   'isa/matrix.cpp',

@@ -126,9 +126,9 @@ void decode_statement(builder& b) {
     for (const auto add :
          {add_integer_opcodes, add_bit_opcodes, add_packed_opcodes, add_real_opcodes,
           add_comparison_opcodes, add_conversion_opcodes, add_move_opcodes, add_memory_opcodes,
-          add_control_opcodes, add_warp_opcodes, add_mbarrier_opcodes, add_copy_opcodes,
-          add_tensor_map_opcodes, add_cluster_opcodes, add_matrix_opcodes, add_warpgroup_opcodes,
-          add_texture_opcodes}) {
+          add_fence_opcodes, add_control_opcodes, add_warp_opcodes, add_mbarrier_opcodes,
+          add_copy_opcodes, add_tensor_map_opcodes, add_cluster_opcodes, add_matrix_opcodes,
+          add_warpgroup_opcodes, add_texture_opcodes}) {
       add(all);
     }
     return all;

@@ -20,6 +20,7 @@ void add_comparison_opcodes(opcode_table& table);
 void add_conversion_opcodes(opcode_table& table);
 void add_move_opcodes(opcode_table& table);
 void add_memory_opcodes(opcode_table& table);
+void add_fence_opcodes(opcode_table& table);
 void add_control_opcodes(opcode_table& table);
 void add_warp_opcodes(opcode_table& table);
 void add_mbarrier_opcodes(opcode_table& table);
