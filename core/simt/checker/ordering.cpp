@@ -106,7 +106,6 @@ std::int64_t ordering::block_at(moment time) const {
 void ordering::begin_block(std::int64_t block) {
   resident_[block].index = block;
   resume_block(block);
-  block_->began = now_;
 }
 
 void ordering::resume_block(std::int64_t block) {

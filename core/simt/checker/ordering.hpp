@@ -37,7 +37,6 @@ class ordering {
   explicit ordering(int threads) : threads_(threads) {}
 
   moment now() const { return now_; }
-  moment block_began() const { return block_->began; }
   moment block_resumed() const { return turns_.back().began; }
   moment last_barrier() const { return block_->barrier; }
   std::int64_t block_at(moment time) const;
@@ -150,7 +149,6 @@ class ordering {
 
   struct block_state : block_record {
     std::int64_t index = 0;
-    moment began = 0;
     moment barrier = 0;
     moment last_event = 0;  ///< a fence, a barrier or a meeting
     bool has_wide_fence = false;
