@@ -40,7 +40,7 @@ fragment::fragment(matrix_role role, const product_form& shape, type its)
   }
 }
 
-product_form take_shape(builder& b) {
+product_form take_product_shape(builder& b) {
   product_form form;
   for (const std::string_view each : b.modifiers()) {
     const auto [m, n, k] = std::tie(form.m, form.n, form.k);

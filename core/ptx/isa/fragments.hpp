@@ -57,7 +57,7 @@ class fragment {
 };
 
 /// Takes a shape such as `.m16n8k16`.
-product_form take_shape(builder& b);
+product_form take_product_shape(builder& b);
 
 /// Takes the next type, which may have fewer bits than a byte.
 type take_matrix_type(builder& b);

@@ -42,7 +42,7 @@ void decode_product(builder& b, bool is_wmma) {
   if (b.has("sp") || b.has("sp::ordered_metadata"))
     throw unknown_form{fmt::format("the sparse product '{}'", b.opcode())};
   auto made = std::make_unique<warp_product>();
-  product_form& form = made->form = take_shape(b);
+  product_form& form = made->form = take_product_shape(b);
   require(b.take("sync") && b.take("aligned") && form.m * form.n <= 256 &&
           std::max(form.m, form.n) * form.k <= most_elements);
   // The fragments of a wmma are the same for either layout.
@@ -145,7 +145,7 @@ void run_fragment_move(context& c, const instruction& in) {
 
 void decode_fragment_move(builder& b, bool loads) {
   const int which = b.take_one({"a", "b", "c", "d"});
-  const product_form shape = take_shape(b);
+  const product_form shape = take_product_shape(b);
   const int layout = b.take_one({"row", "col"});
   require(which >= 0 && layout >= 0 && b.take("sync") && b.take("aligned"));
   const state_space space = b.take_space();

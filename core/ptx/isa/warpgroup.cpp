@@ -145,7 +145,7 @@ void run_group_product(context& c, const instruction& in) {
 void decode_group_product(builder& b) {
   if (b.has("sp")) throw unknown_form{fmt::format("the sparse product '{}'", b.opcode())};
   auto made = std::make_unique<group_product>();
-  product_form& form = made->form = take_shape(b);
+  product_form& form = made->form = take_product_shape(b);
   form.c = form.d = take_matrix_type(b);
   form.a = take_matrix_type(b);
   form.b = take_matrix_type(b);
