@@ -44,14 +44,6 @@ int resident_blocks(const erased_kernel& kernel, const geometry& shape) {
   return blocks;
 }
 
-void require_whole_clusters(extent cluster, extent grid) {
-  if (cluster.x < 1 || cluster.y < 1 || cluster.z < 1 || grid.x % cluster.x != 0 ||
-      grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
-    throw launch_error(fmt::format("a cluster of {} blocks does not divide the grid of {}",
-                                   to_string(cluster), to_string(grid)));
-  }
-}
-
 /// Throws `launch_error`, with the limit, if the status refuses a kernel's way of being launched.
 void explain_refusal(cudaError_t status, const erased_kernel& kernel, const geometry& shape) {
   if (status == cudaErrorCooperativeLaunchTooLarge) {

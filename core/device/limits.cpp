@@ -69,4 +69,12 @@ void require_kernel_accepts(const geometry& shape, const kernel_resources& kerne
   require_shared_fits(shape.shared_bytes + kernel.static_shared_bytes, limits.max_shared_bytes);
 }
 
+void require_whole_clusters(extent cluster, extent grid) {
+  if (cluster.x < 1 || cluster.y < 1 || cluster.z < 1 || grid.x % cluster.x != 0 ||
+      grid.y % cluster.y != 0 || grid.z % cluster.z != 0) {
+    throw launch_error(fmt::format("a cluster of {} blocks does not divide the grid of {}",
+                                   to_string(cluster), to_string(grid)));
+  }
+}
+
 }  // namespace cuvette::detail::backend

@@ -22,4 +22,7 @@ void require_device_accepts(const geometry& shape, const device_properties& limi
 void require_kernel_accepts(const geometry& shape, const kernel_resources& kernel,
                             const device_properties& limits = device());
 
+/// Throws `launch_error` unless the cluster divides the grid.
+void require_whole_clusters(extent cluster, extent grid);
+
 }  // namespace cuvette::detail::backend

@@ -21,8 +21,6 @@ std::int64_t most_resident(const launch_request& request) {
 }
 
 void require_clusters(const launch_request& request) {
-  const auto [x, y, z] = request.cluster;
-  const extent grid = request.shape.grid;
   const auto refuse = [&](const std::string& why) {
     throw launch_refusal{
         cudaErrorInvalidClusterSize,
@@ -30,8 +28,11 @@ void require_clusters(const launch_request& request) {
   };
   if (request.cluster == extent{}) return;
   if (emulated_model().architecture < 90) refuse("needs a GPU of compute capability 9.0 or later");
-  if (std::min({x, y, z}) < 1 || grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0)
-    refuse("does not divide the grid of " + backend::to_string(grid));
+  try {
+    backend::require_whole_clusters(request.cluster, request.shape.grid);
+  } catch (const launch_error& cause) {
+    throw launch_refusal{cudaErrorInvalidClusterSize, cause.what()};
+  }
   if (request.cluster != request.kernel->code()->kernel().cluster.value_or(request.cluster))
     refuse("differs from the kernel's __cluster_dims__");
   if (request.cluster.count() > request.kernel->largest_cluster)

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "simt/checker/ordering.hpp"
 #include "simt/kernel.hpp"
