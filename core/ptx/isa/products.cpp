@@ -51,13 +51,17 @@ bool unpack(const u32* bits, int count, type its, int reach, float* values, s32*
 }
 
 /// A total in the type of the results. Single precision is cut off, and keeps no more bits than
-/// the terms did.
+/// the terms did. What vanishes loses its sign.
 u32 rounded(double total, const product_form& form) {
-  if (form.d != f32) return narrow(total, format_of(type_kind::half));
+  if (form.d != f32) {
+    const u32 half = narrow(total, format_of(type_kind::half));
+    return half != 0x8000 ? half : 0;
+  }
   if (std::isnan(total)) return 0x7FFF'FFFF;
   const int kept = std::min(form.fraction_bits, 23);
-  return narrow(std::fabs(total) < 0x1p128 ? total : total * INFINITY, {8, kept}, rounding::zero)
-         << (23 - kept);
+  const double limited = std::fabs(total) < 0x1p128 ? total : total * INFINITY;
+  const u32 single = narrow(limited, {8, kept}, rounding::zero) << (23 - kept);
+  return single != 0x8000'0000 ? single : 0;
 }
 
 /// A value for each row of a group. Compilers do not find this vector code by themselves.
