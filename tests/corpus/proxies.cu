@@ -4,10 +4,22 @@
 
 #if CUVETTE_GPU
 
+/// A store writes whole pieces of 16 bytes, so the box in which a ragged tensor ends is left to
+/// threads.
+__device__ inline bool is_ragged(copy_args a, unsigned quarter) {
+  return a.out.size() % 4 != 0 && corner(quarter) == a.out.size() / box * box;
+}
+
 /// Of the block's four boxes. All lanes of a warp make the same stores, as in CUTLASS.
-__device__ inline void store_tile(const maps& m, const float* tile) {
-  for (unsigned i = 0; threadIdx.x < 32 && i < 4; ++i)
-    store_box(m.out, corner(i), &tile[std::size_t{i} * box]);
+__device__ inline void store_tile(copy_args a, const maps& m, const float* tile,
+                                  bool minds_the_end = true) {
+  for (unsigned i = 0; i < 4; ++i) {
+    if (minds_the_end && is_ragged(a, i)) {
+      if (threadIdx.x / box == i) a.store(tile[threadIdx.x]);
+    } else if (threadIdx.x < 32) {
+      store_box(m.out, corner(i), &tile[std::size_t{i} * box]);
+    }
+  }
   commit_stores();
   wait_for_stores();
 }
@@ -19,7 +31,7 @@ struct store_without_fence : on_hopper<store_without_fence<Twin>> {
     tile[threadIdx.x] = a.load();
     if (fix<Twin>) fence_proxy();
     __syncthreads();
-    store_tile(m, tile);
+    store_tile(a, m, tile);
   }
 };
 
@@ -31,7 +43,7 @@ struct fence_before_write : on_hopper<fence_before_write<Twin>> {
     tile[threadIdx.x] = a.load();
     if (fix<Twin>) fence_proxy();
     __syncthreads();
-    store_tile(m, tile);
+    store_tile(a, m, tile);
   }
 };
 
@@ -44,7 +56,18 @@ struct one_fence_too_early : on_hopper<one_fence_too_early<Twin>> {
     if (!fix<Twin> && threadIdx.x == 0) fence_proxy();
     __syncthreads();
     if (fix<Twin> && threadIdx.x == 0) fence_proxy();
-    store_tile(m, tile);
+    store_tile(a, m, tile);
+  }
+};
+
+template <class Twin>
+struct store_past_ragged_end : on_hopper<store_past_ragged_end<Twin>> {
+  __device__ static void body(copy_args a, const maps& m) {
+    __shared__ alignas(128) float tile[block];
+    tile[threadIdx.x] = a.load();
+    fence_proxy();
+    __syncthreads();
+    store_tile(a, m, tile, fix<Twin>);
   }
 };
 
@@ -76,7 +99,11 @@ __device__ void store_by_steps(copy_args a, const maps& m, const Settle& settle)
     if (threadIdx.x < box) stage[threadIdx.x] = a.load(corner(step) + threadIdx.x);
     fence_proxy();
     __syncthreads();
-    if (threadIdx.x == 0) store_box(m.out, corner(step), stage);
+    if (is_ragged(a, step)) {
+      if (threadIdx.x < box) a.store(stage[threadIdx.x], corner(step) + threadIdx.x);
+    } else if (threadIdx.x == 0) {
+      store_box(m.out, corner(step), stage);
+    }
     settle();
   }
   commit_stores();
@@ -117,17 +144,17 @@ struct others_wait_for_store : on_hopper<others_wait_for_store<Twin>> {
   }
 };
 
-/// A product of ones, whose every element is 16. All lines of both factors are the same eight.
+/// A product of ones, whose every element is 16. Both factors lie in one place.
 struct product {
   float sums[4] = {};
 
   __device__ static unsigned* ones() {
-    __shared__ alignas(128) unsigned pairs[64];
+    __shared__ alignas(128) unsigned pairs[512];
     return pairs;
   }
 
   __device__ static void write_factors(unsigned pair = 0x3F80'3F80) {
-    if (threadIdx.x < 64) ones()[threadIdx.x] = pair;
+    ones()[threadIdx.x] = ones()[threadIdx.x + block] = pair;
   }
 
   __device__ static void prepare() {
@@ -140,7 +167,8 @@ struct product {
   __device__ static void commit() { PTX("wgmma.commit_group.sync.aligned;" : :); }
 
   __device__ void start() {
-    [[maybe_unused]] const std::uint64_t descriptor = (shared(ones()) & 0x3FFFF) >> 4 | 8 << 16;
+    [[maybe_unused]] const std::uint64_t descriptor =
+        (shared(ones()) & 0x3FFFF) >> 4 | 8 << 16 | 16ULL << 32;
     PTX("wgmma.mma_async.sync.aligned.m64n8k16.f32.bf16.bf16 {%0, %1, %2, %3}, %4, %4, 1, 1, 1, 0, "
         "0;" : "+f"(sums[0]),
         "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3]) : "l"(descriptor));
@@ -289,8 +317,8 @@ struct matrix_after_exit : on_hopper<matrix_after_exit<Twin>> {
 struct proxies : copy_problem<proxies> {
 #if CUVETTE_GPU
   using variants =
-      twins<store_without_fence, fence_before_write, one_fence_too_early, fence_of_other_space,
-            source_reused_at_once, store_not_committed, others_wait_for_store,
+      twins<store_without_fence, fence_before_write, one_fence_too_early, store_past_ragged_end,
+            fence_of_other_space, source_reused_at_once, store_not_committed, others_wait_for_store,
             product_without_proxy_fence, factors_reused_in_flight, sums_read_before_wait,
             wait_leaves_it_pending, product_not_committed, sum_reset_in_flight,
             product_without_fence, misaligned_matrix, matrix_after_exit>;

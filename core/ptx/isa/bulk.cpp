@@ -65,7 +65,8 @@ transfer plan_transfer(const context& c, const instruction& in, int lane) {
   const tensor_map map = read_tensor_map(c, in, inwards ? from : to, corner, inwards);
   require_multiple(c, in, inwards ? to : from, 128, "box in shared memory");
   require_multiple(c, in, corner[0] * map.element().bytes(), 16, "first coordinate");
-  auto [global, shared, whole] = pieces_of(map, corner, static_cast<u32>(inwards ? to : from));
+  auto [global, shared, whole] =
+      pieces_of(map, corner, static_cast<u32>(inwards ? to : from), inwards);
   if (inwards)
     return {std::move(global), std::move(shared), std::move(whole),
             map.box_bytes(),   map.element(),     map};
@@ -108,8 +109,12 @@ void carry_out(const context& c, const instruction& in, const transfer& plan,
   c.launch.notify([](simt::observer& watcher) { watcher.begin_operation(); });
   const std::optional<u64> source = from.locate_pieces(plan.from, plan.element.bytes());
   between();
-  const std::optional<u64> place = to.locate_pieces(plan.filled, plan.element.bytes());
   const bool loads_box = plan.map && how.to == state_space::shared;
+  const std::optional<u64> place = to.locate_pieces(
+      plan.filled, plan.element.bytes(),
+      plan.map && !loads_box
+          ? "; the store of a box writes whole pieces of 16 bytes, even where its tensor ends"
+          : "");
   if (place && loads_box) fill_box(*plan.map, plan.filled, *place);
   if (source && place)
     move_bytes(plan, *source, *place, combine,

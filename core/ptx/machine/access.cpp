@@ -108,8 +108,8 @@ std::int64_t warp_access::home_of(const home& found) const {
                                                                   : found.holder->index;
 }
 
-void warp_access::reject(int lane, const home& found, std::size_t size,
-                         std::size_t alignment) const {
+void warp_access::reject(int lane, const home& found, std::size_t size, std::size_t alignment,
+                         const char* remark) const {
   grid& launch = c_.launch;
   simt::lane_access access{c_.own_warp.index * warp_size + lane, c_.call.site_of(in_), form, size,
                            addresses[lane] - found.window};
@@ -136,8 +136,11 @@ void warp_access::reject(int lane, const home& found, std::size_t size,
   if (found.near == nullptr)
     throw stray_access(launch.kernel, launch.shape, c_.own_block.index, access, nullptr);
   if (launch.is_first_finding(access.site)) {
-    simt::finding_log::instance().add(
-        stray_access(launch.kernel, launch.shape, c_.own_block.index, access, &named));
+    const simt::fault stray =
+        stray_access(launch.kernel, launch.shape, c_.own_block.index, access, &named);
+    simt::finding_log::instance().add(simt::fault(simt::finding_kind::out_of_bounds,
+                                                  launch.kernel.source_line(access.site),
+                                                  stray.what() + std::string(remark)));
   }
 }
 
@@ -295,7 +298,7 @@ std::byte* warp_access::locate_one(u64 address, std::size_t size, std::size_t al
 }
 
 std::optional<u64> warp_access::locate_pieces(std::span<const simt::byte_range> pieces,
-                                              std::size_t unit) {
+                                              std::size_t unit, const char* if_cut) {
   if (pieces.empty()) return std::nullopt;
   const int lane = std::countr_zero(c_.mask);
   const home found = find(pieces.front().first);
@@ -309,7 +312,7 @@ std::optional<u64> warp_access::locate_pieces(std::span<const simt::byte_range> 
   if (stray != pieces.end()) {
     const bool straddles = stray->first - found.first < found.size;
     addresses[lane] = straddles ? found.first + found.size : stray->first;
-    reject(lane, found, unit, 1);
+    reject(lane, found, unit, 1, straddles ? if_cut : "");
     return std::nullopt;
   }
   where = found.near;

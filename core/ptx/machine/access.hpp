@@ -25,8 +25,10 @@ class warp_access {
   std::byte* locate_one(u64 address, std::size_t size, std::size_t alignment);
 
   /// The same for pieces of one array, whose elements have `unit` bytes. A piece that was at
-  /// `address` lies at that plus the result. Gives none if they are left out.
-  std::optional<u64> locate_pieces(std::span<const simt::byte_range> pieces, std::size_t unit);
+  /// `address` lies at that plus the result. Gives none if they are left out. `if_cut` is added to
+  /// the finding of a piece in which the array ends.
+  std::optional<u64> locate_pieces(std::span<const simt::byte_range> pieces, std::size_t unit,
+                                   const char* if_cut = "");
 
   /// Notes that the lane read what another thread may be about to change.
   void note_poll(int lane) const;
@@ -64,7 +66,8 @@ class warp_access {
   void note_use(allocation& owner, const Runs& for_each_run) const;
   std::int64_t home_of(const home& found) const;
   void tell(const simt::memory_instruction& whole) const;
-  void reject(int lane, const home& found, std::size_t size, std::size_t alignment) const;
+  void reject(int lane, const home& found, std::size_t size, std::size_t alignment,
+              const char* remark = "") const;
 
   const context& c_;
   const instruction& in_;

@@ -51,7 +51,7 @@ std::vector<std::function<std::string()>>& tensor_map_origins() {
   return *all;
 }
 
-box_pieces pieces_of(const tensor_map& map, std::span<const s32> corner, u32 shared) {
+box_pieces pieces_of(const tensor_map& map, std::span<const s32> corner, u32 shared, bool is_load) {
   const auto unit = static_cast<s64>(map.element().bytes());
   const auto line = static_cast<u32>(map.box[0] * unit);
   const u32 pitch = map.swizzle != 0 ? 16U << map.swizzle : line;
@@ -73,7 +73,7 @@ box_pieces pieces_of(const tensor_map& map, std::span<const s32> corner, u32 sha
       const s64 offset = corner[0] * unit + at;
       all.whole.push_back({place, 16});
       if (!is_within || offset < 0 || offset >= end) continue;
-      const auto size = static_cast<std::size_t>(std::min<s64>(end - offset, 16));
+      const auto size = static_cast<std::size_t>(is_load ? std::min<s64>(end - offset, 16) : 16);
       all.global.push_back({start + offset, size});
       all.shared.push_back({place, size});
     }

@@ -73,6 +73,7 @@ struct box_pieces {
   std::vector<simt::byte_range> whole;           ///< of shared memory
 };
 
-box_pieces pieces_of(const tensor_map& map, std::span<const s32> corner, u32 shared);
+/// A load ends with the tensor's row, but a store writes all of a piece that starts within it.
+box_pieces pieces_of(const tensor_map& map, std::span<const s32> corner, u32 shared, bool is_load);
 
 }  // namespace cuvette::detail::ptx

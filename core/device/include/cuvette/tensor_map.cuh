@@ -115,7 +115,8 @@ inline CUtensorMap encode_tensor_map(const void* data, std::uint64_t count, std:
 }  // namespace detail
 
 /// For a kernel's `const __grid_constant__ CUtensorMap` parameter. Outside the tensor, a load gives
-/// zeros and a store does nothing. Throws `usage_error`, naming the rule that the tiling breaks.
+/// zeros, and a store writes nothing but the rest of the 16 bytes in which a row ends. Throws
+/// `usage_error`, naming the rule that the tiling breaks.
 template <class T>
 CUtensorMap make_tensor_map(span<T> data, const tensor_tiling& tiling) {
   static_assert(sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8,
