@@ -42,8 +42,6 @@ class Instructions(unittest.TestCase):
     def test_each_form_of_the_tensor_cores_and_clusters_gives_the_recorded_answer(self):
         runs = self.runtime().run_tiles(tile_answers.candidates())
         got = {each.name: tile_answers.answer(results) for each, results in runs}
-        if not tile_answers.FILE.exists():
-            self.skipTest(f"all {len(got)} forms ran, but no GPU's answers are recorded")
         recorded = answers.recorded(tile_answers.FILE)
         self.assertEqual(got.keys(), recorded.keys())
         self.assertEqual([name for name in got if got[name] != recorded[name]], [])
