@@ -76,23 +76,21 @@ struct laplace3d : cuvette::experiment<laplace3d> {
       const float* in = &a.in(x, at.y, first);
       float4 below = four(in - plane);
       float4 own = four(in);
-      // No branch parts the loads, so all are in flight at once, at the field's edges too. There
-      // they fetch the rows' padding, or the last plane again, and only the stores are guarded.
-      float4 results[Depth];
+      // At the field's edges the loads fetch the rows' padding, or the last plane again. Only the
+      // stores are guarded, so a ragged block is as quick as any other.
       for (int k = 0; k < Depth; ++k) {
         const float4 above = four(in + plane);
         const float4 south = four(in - row);
         const float4 north = four(in + row);
-        results[k] = {__ldg(in - 1) + own.y + south.x + north.x + below.x + above.x - 6 * own.x,
-                      own.x + own.z + south.y + north.y + below.y + above.y - 6 * own.y,
-                      own.y + own.w + south.z + north.z + below.z + above.z - 6 * own.z,
-                      own.z + __ldg(in + 4) + south.w + north.w + below.w + above.w - 6 * own.w};
+        const float4 result{
+            __ldg(in - 1) + own.y + south.x + north.x + below.x + above.x - 6 * own.x,
+            own.x + own.z + south.y + north.y + below.y + above.y - 6 * own.y,
+            own.y + own.w + south.z + north.z + below.z + above.z - 6 * own.z,
+            own.z + __ldg(in + 4) + south.w + north.w + below.w + above.w - 6 * own.w};
+        if (first + k < size.z) store(&a.out(x, at.y, first + k), result, size.x - x);
         below = own;
         own = above;
         if (first + k + 1 < size.z) in += plane;
-      }
-      for (int k = 0; k < Depth; ++k) {
-        if (first + k < size.z) store(&a.out(x, at.y, first + k), results[k], size.x - x);
       }
     }
   };
@@ -100,6 +98,6 @@ struct laplace3d : cuvette::experiment<laplace3d> {
   // 'cuvette tune laplace3d' compares the members of this family.
   using shapes = cuvette::family<marching, cuvette::constants<"depth", 2, 4, 8>,
                                  cuvette::constants<"rows", 4, 8>>;
-  struct optimized : marching<4, 8> {};
+  struct optimized : marching<4, 4> {};
   using variants = cuvette::variants<shapes, optimized>;
 };
