@@ -10,7 +10,8 @@
 
 /// What a tile tells the later ones. A flag and its sum share one word, so nobody can see one
 /// without the other, and no fence is needed. PTX takes a volatile access for a relaxed atomic one.
-struct report {
+/// Each has a cache line to itself, since L2 serves the many who poll one line in turn.
+struct alignas(128) report {
   using word = unsigned long long;
   static constexpr word of_tile = 1ULL << 32;    // the sum of this tile alone
   static constexpr word of_prefix = 2ULL << 32;  // and with all before it
@@ -32,6 +33,7 @@ struct scan : cuvette::experiment<scan> {
   static constexpr int block = 256;
   static constexpr int quads = 8;  // of four values, in each thread
   static constexpr std::size_t tile_size = std::size_t{4} * quads * block;
+  static constexpr int lead = 96;  // tiles by which the prefetch runs ahead: 3 MiB
 
   struct args {
     cuvette::span<const unsigned> in;
@@ -155,6 +157,16 @@ __device__ uint4 four_at(cuvette::span<const unsigned> in, std::size_t i) {
   return {at(4 * i), at(4 * i + 1), at(4 * i + 2), at(4 * i + 3)};
 }
 
+/// Brings it into L2, so that DRAM stays busy while blocks wait for each other.
+__device__ void prefetch_tile(cuvette::span<const unsigned> in, std::size_t tile) {
+  static_assert(scan::tile_size * sizeof(unsigned) == std::size_t{128} * scan::block);
+  const std::size_t line = tile * scan::tile_size + std::size_t{32} * threadIdx.x;
+  if (line >= in.size()) return;
+#if CUVETTE_GPU
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(&in[line]));
+#endif
+}
+
 template <class Variant, bool Whole>
 __device__ void scan_tile(const scan::args& a, report* tiles, int tile) {
   __shared__ unsigned of_warp[scan::block / 32];
@@ -167,6 +179,7 @@ __device__ void scan_tile(const scan::args& a, report* tiles, int tile) {
   uint4 v[scan::quads];
   for (std::size_t k = 0; k < scan::quads; ++k)
     v[k] = Whole ? a.in.as<uint4>()[first + 32 * k] : four_at(a.in, first + 32 * k);
+  prefetch_tile(a.in, tile + std::size_t{scan::lead});
   // Later tiles wait for the sum alone, so the scan proper comes after it.
   unsigned sum = 0;
   for (uint4& q : v) {
