@@ -1,5 +1,6 @@
 """What torch.compile makes of the gallery's experiments, timed as Cuvette times its own."""
 
+import ctypes
 import functools
 import multiprocessing
 import os
@@ -54,11 +55,15 @@ def time_share(peers: list[Peer], all_compiled: threading.Barrier, gpu: Any) -> 
         import torch
 
         flusher = torch.zeros(2**26, device="cuda")
+        driver = ctypes.CDLL("libcuda.so.1")
 
         def activities(work: Callable[[], object]) -> dict[str, float]:
             cuda = torch.profiler.ProfilerActivity.CUDA
-            with torch.profiler.profile(activities=[cuda]) as profile:
+            with torch.profiler.profile(activities=[cuda], acc_events=True) as profile:
                 for _ in range(LAUNCHES):
+                    # Triton marks lines to be evicted last, and those would outlive the flush.
+                    if status := driver.cuCtxResetPersistingL2Cache():
+                        raise RuntimeError(f"cuCtxResetPersistingL2Cache gave error {status}")
                     flusher.sum()
                     work()
                     torch.cuda.synchronize()
