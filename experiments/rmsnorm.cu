@@ -50,7 +50,7 @@ struct rmsnorm : cuvette::experiment<rmsnorm> {
   }
 
   __device__ static float scale_of(float sum, int cols) {
-    return rsqrtf(sum / static_cast<float>(cols) + epsilon);
+    return rsqrtf(__fdividef(sum, static_cast<float>(cols)) + epsilon);
   }
 
   // A thread for each row. Its neighbours are a whole row away, so no access is coalesced.
@@ -100,17 +100,18 @@ struct rmsnorm : cuvette::experiment<rmsnorm> {
   using variants = cuvette::variants<coalesced, optimized, runtime_copy>;
 };
 
-template <int Quads>
-__global__ void __launch_bounds__(1024) rmsnorm_in_registers(rmsnorm::args a) {
-  held_row<Quads> row(a.in, a.cols, 0);
+template <class Row>
+__global__ void __launch_bounds__(1024) rmsnorm_in_registers(rmsnorm::args a, unsigned rows_ahead) {
+  Row row(a.in, a.cols, rows_ahead, 0);
   squares own = squares::none();
   row.read([&](const auto& values) {
     for (const float value : values) own.sum += value * value;
   });
-  const float scale = rmsnorm::scale_of(over_team(own).sum, a.cols);
-  row.write(a.out, [&](float value) { return value * scale; }, a.weights.data());
+  const auto scale = [&] { return rmsnorm::scale_of(over_team(own).sum, a.cols); };
+  row.write(a.out, [](float value) { return value; }, scale, a.weights.data());
 }
 
 void rmsnorm::optimized::run(args a, cuvette::stream_view stream) {
-  launch_teams([](auto quads) { return rmsnorm_in_registers<decltype(quads)::value>; }, a, stream);
+  launch_teams([]<class Row>(std::type_identity<Row>) { return rmsnorm_in_registers<Row>; }, a,
+               stream);
 }

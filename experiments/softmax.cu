@@ -4,8 +4,19 @@
 #include <cuvette/experiment.cuh>
 
 #include <cfloat>
+#include <numbers>
 
 #include "rows.cuh"
+
+/// Gives zero for a subnormal result, which saves half the instructions of `__expf`.
+__device__ inline float quick_exp(float x) {
+#if CUVETTE_GPU
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * std::numbers::log2e_v<float>));
+  return x;
+#else
+  return __expf(x);
+#endif
+}
 
 /// The sum of exp(x - top) over some values x, of which `top` is the largest. Two of these can be
 /// merged, so one pass finds both the maximum and the sum.
@@ -20,15 +31,15 @@ struct exponentials {
   __device__ void add(const float (&values)[Count]) {
     const float before = top;
     for (const float value : values) top = fmaxf(top, value);
-    sum *= __expf(before - top);
-    for (const float value : values) sum += __expf(value - top);
+    sum *= quick_exp(before - top);
+    for (const float value : values) sum += quick_exp(value - top);
   }
 
   __device__ exponentials over_lanes(unsigned lanes) const {
     exponentials all = *this;
     all.top = across_lanes(top, lanes, [](float a, float b) { return fmaxf(a, b); });
     all.sum =
-        across_lanes(sum * __expf(top - all.top), lanes, [](float a, float b) { return a + b; });
+        across_lanes(sum * quick_exp(top - all.top), lanes, [](float a, float b) { return a + b; });
     return all;
   }
 };
@@ -135,16 +146,20 @@ struct softmax : cuvette::experiment<softmax> {
   using variants = cuvette::variants<coalesced, online, optimized, runtime_copy>;
 };
 
-template <int Quads>
-__global__ void __launch_bounds__(1024) softmax_in_registers(softmax::args a) {
-  held_row<Quads> row(a.in, a.cols, -INFINITY);
+template <class Row>
+__global__ void __launch_bounds__(1024) softmax_in_registers(softmax::args a, unsigned rows_ahead) {
+  Row row(a.in, a.cols, rows_ahead, -INFINITY);
   exponentials own = exponentials::none();
   row.read([&](const auto& values) { own.add(values); });
-  const exponentials all = over_team(own);
-  const float scale = 1 / all.sum;
-  row.write(a.out, [&](float value) { return __expf(value - all.top) * scale; });
+  // These are the terms of the thread's own sum, so the compiler computes each only once.
+  const auto term = [&](float value) { return quick_exp(value - own.top); };
+  row.write(a.out, term, [&] {
+    const exponentials all = over_team(own);
+    return __fdividef(quick_exp(own.top - all.top), all.sum);
+  });
 }
 
 void softmax::optimized::run(args a, cuvette::stream_view stream) {
-  launch_teams([](auto quads) { return softmax_in_registers<decltype(quads)::value>; }, a, stream);
+  launch_teams([]<class Row>(std::type_identity<Row>) { return softmax_in_registers<Row>; }, a,
+               stream);
 }
