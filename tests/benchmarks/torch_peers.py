@@ -4,6 +4,7 @@ import ctypes
 import functools
 import multiprocessing
 import os
+import statistics
 import sys
 import threading
 from collections.abc import Callable
@@ -12,7 +13,11 @@ from typing import Any
 
 Peer = tuple[str, tuple[int, ...]]  # an experiment, and the shape of its input
 Tensor = Any  # only the processes that compile import PyTorch, which takes seconds
-LAUNCHES = 20
+LAUNCHES = 40
+
+
+def nothing() -> None:
+    pass
 
 
 def copy(x: Tensor) -> Tensor:
@@ -49,15 +54,16 @@ FUNCTIONS = {
 
 
 def time_share(peers: list[Peer], all_compiled: threading.Barrier, gpu: Any) -> dict[Peer, float]:
-    """Microseconds by CUPTI, after L2 is flushed, less an empty kernel's."""
+    """Median microseconds by CUPTI, after L2 is flushed, less an empty kernel's."""
     try:
         os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
         import torch
+        import triton
 
         flusher = torch.zeros(2**26, device="cuda")
         driver = ctypes.CDLL("libcuda.so.1")
 
-        def activities(work: Callable[[], object]) -> dict[str, float]:
+        def activities(work: Callable[[], object]) -> dict[str, list[float]]:
             cuda = torch.profiler.ProfilerActivity.CUDA
             with torch.profiler.profile(activities=[cuda], acc_events=True) as profile:
                 for _ in range(LAUNCHES):
@@ -67,14 +73,19 @@ def time_share(peers: list[Peer], all_compiled: threading.Barrier, gpu: Any) -> 
                     flusher.sum()
                     work()
                     torch.cuda.synchronize()
-            return {event.key: event.device_time_total for event in profile.key_averages()}
+            times: dict[str, list[float]] = {}
+            for event in profile.events():
+                times.setdefault(event.key, []).append(event.device_time_total)
+            return times
 
         of_flushing = activities(lambda: None)
 
         def device_time(work: Callable[[], object]) -> float:
-            times = activities(work).items()
-            return sum(time for key, time in times if key not in of_flushing) / LAUNCHES
+            own = [times for key, times in activities(work).items() if key not in of_flushing]
+            return sum(statistics.median(times) * len(times) for times in own) / LAUNCHES
 
+        empty = functools.partial(triton.jit(nothing)[(1,)], num_warps=1)
+        empty()
         launches = {}
         for name, shape in peers:
             shapes = [shape, shape[-1:]] if name == "rmsnorm" else [shape]
@@ -89,7 +100,7 @@ def time_share(peers: list[Peer], all_compiled: threading.Barrier, gpu: Any) -> 
     if all_compiled.wait() == 0:
         print(f"PyTorch {torch.__version__}", file=sys.stderr, flush=True)
     with gpu:
-        floor = device_time(lambda: torch.cuda._sleep(0))
+        floor = device_time(empty)
         return {peer: device_time(launch) - floor for peer, launch in launches.items()}
 
 
