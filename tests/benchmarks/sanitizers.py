@@ -18,12 +18,16 @@ TOOLS = "memcheck,racecheck,synccheck,initcheck"
 
 
 def on_gpu(case: Case) -> str:
+    """A `check` for each tool, since one with all of them ends when a case first fails."""
     name = f"{case['experiment']}/{case['variant']}"
-    options = ["--backend", "gpu", "--sanitizer", TOOLS, "--timeout", "15"]
-    result = results("check", name, *SIZE, *options, suite="corpus").cases[0]
-    if result["message"].startswith("compute-sanitizer"):
-        return str(result["message"].split()[1].rstrip(":"))
-    return "nothing" if result["status"] == "ok" else f"nothing, but the case is {result['status']}"
+    failures = set()
+    for tool in TOOLS.split(","):
+        options = ["--backend", "gpu", "--sanitizer", tool, "--timeout", "8"]
+        result = results("check", name, *SIZE, *options, suite="corpus").cases[0]
+        if result["message"].startswith("compute-sanitizer"):
+            return tool
+        failures |= {result["status"]} - {"ok"}
+    return f"nothing, but the case is {' or '.join(sorted(failures))}" if failures else "nothing"
 
 
 def cause(case: Case) -> str:
@@ -40,7 +44,7 @@ def chosen(twin: str) -> list[str]:
 if __name__ == "__main__":
     faulty = results("check", *chosen("faulty"), *SIZE, "--backend", "ptx", suite="corpus")
     cases, start = faulty.cases, time.monotonic()
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(16, os.cpu_count() or 1)) as pool:
         verdicts = list(pool.map(on_gpu, cases))
     print(f"Faults: {faulty.seconds:.2f} s against {time.monotonic() - start:.0f} s\n")
     rows = [
