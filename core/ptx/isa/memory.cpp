@@ -318,7 +318,11 @@ combination combination_of(int operation, type its) {
   }
   if (its.kind == type_kind::real) {
     if (operation != 0) return nullptr;
-    if (its == f64) return on_values<double>([](double x, double y) { return x + y; });
+    if (its == f64) {
+      // A NaN passes as it is, even one that signals.
+      return on_values<double>(
+          [](double x, double y) { return std::isnan(y) ? y : std::isnan(x) ? x : x + y; });
+    }
     // Only the units beside global memory flush subnormal values.
     return [](u64 old, u64 operand, simt::memory_space space) -> u64 {
       const auto x = from_word<float>(static_cast<u32>(old));

@@ -12,6 +12,7 @@ namespace {
 constexpr int most_rows = 32;
 constexpr int longest_step = 32;
 constexpr int group = 8;          // rows that are worked on side by side
+constexpr int lowest = -133;      // exponent that terms are aligned by
 constexpr int of_zero = -10'000;  // an exponent that is never the largest
 
 /// Reals, with the exponents that they are aligned by.
@@ -97,7 +98,7 @@ struct step_terms {
   void sum_any(u32* sums) const {
     const lanes<s32> largest = largest_exponents();
     for (int i = 0; i < group; ++i) {
-      const double scale = std::ldexp(1.0, form.fraction_bits - std::max(largest[i], -300));
+      const double scale = std::ldexp(1.0, form.fraction_bits - std::max(largest[i], lowest));
       double total = 0.0 + std::trunc(c[i] * scale);
       for (int k = 0; k < form.step; ++k)
         total += std::trunc(double{a[k * group + i]} * b.values[k] * scale);
@@ -215,6 +216,14 @@ void multiply_integers(const product_form& form, const u32* a, const u32* b, u32
   }
 }
 
+/// Of several NaNs, a CPU keeps whichever its compiler put first.
+double add_product(double sum, double a, double b) {
+  for (const double each : {b, sum, a}) {
+    if (std::isnan(each)) return from_word<double>(to_word(each) | u64{1} << 51);
+  }
+  return std::fma(a, b, sum);
+}
+
 }  // namespace
 
 void multiply(const product_form& form, const u32* a, const u32* b, u32* sums) {
@@ -231,8 +240,8 @@ void multiply(const product_form& form, const u64* a, const u64* b, u64* sums) {
     for (int i = 0; i < form.m; ++i) {
       auto sum = from_word<double>(sums[j * form.m + i]);
       for (int k = 0; k < form.k; ++k)
-        sum = std::fma(from_word<double>(a[i * form.k + k]), from_word<double>(b[j * form.k + k]),
-                       sum);
+        sum = add_product(sum, from_word<double>(a[i * form.k + k]),
+                          from_word<double>(b[j * form.k + k]));
       sums[j * form.m + i] = to_word(sum);
     }
   }
