@@ -205,7 +205,7 @@ void launch_teams(KernelFor kernel_for, const Args& a, cuvette::stream_view stre
                     static_cast<unsigned>(ahead));
   };
   if (a.cols <= 64) return launch(std::type_identity<held_row<1>>{});
-  if (a.cols <= 6144) return launch(std::type_identity<held_row<4>>{});
+  if (a.cols <= 4096) return launch(std::type_identity<held_row<2>>{});
   if (a.cols <= 32768) return launch(std::type_identity<held_row<8>>{});
   launch(std::type_identity<held_row<4, true>>{});
 }
