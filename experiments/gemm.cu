@@ -588,7 +588,7 @@ struct gemm : cuvette::experiment<gemm> {
   // A block stays for many tiles. One warp fetches and the others compute, with no barrier for all.
   struct specialized : persistent<1> {};
 
-  // Two blocks share their slices of B. A third less comes from L2, which saves power for the sums.
+  // Two blocks share their slices of B. A third less comes from L2, but an H200 is no faster.
   struct optimized : persistent<2> {};
 
   struct library {
