@@ -20,7 +20,7 @@ STEPS = 12
 # As many rows of each length as make about 2^26 elements.
 SHAPES = [
     (2**26 // cols, cols)
-    for cols in [1024, 2048, 3000, 4096, 5001, 8192, 12288, 16384, 20000, 32768, 50257]
+    for cols in [1024, 2048, 3000, 4096, 5001, 8192, 12288, 16384, 17000, 30001, 32768, 50257]
 ]
 BY_ROWS = ["softmax", "rmsnorm"]
 COMPILED: dict[str, list[Peer]] = {
@@ -109,7 +109,7 @@ def products() -> None:
         times = measure(name, n, "cublas")
         return row(name, f"{math.isqrt(n)}²", times, "cuBLAS", times["cublas"])
 
-    problems = [("gemm", 2**24), ("gemm", 2**26), ("matmul", 2**20), ("matmul", 2**24)]
+    problems = [("gemm", 2**e) for e in [20, 22, 24, 26]] + [("matmul", 2**e) for e in [20, 22, 24]]
     print_table(HEADER, (one(*problem) for problem in problems))
 
 
