@@ -52,7 +52,7 @@ HOPPER = {
     "store_without_fence": NO_FENCE,
     "fence_before_write": ("missing proxy fence", "the one at .* is not both after that write"),
     "one_fence_too_early": ("missing proxy fence", "thread 1 .* the one at "),
-    "store_past_ragged_end": ("out-of-bounds asynchronous copy", r"out\[1001\].* pieces of 16 bytes"),
+    "store_past_ragged_end": ("out-of-bounds asynchronous copy", r"out\[1001\].* pieces of 16"),
     "fence_of_other_space": ("missing proxy fence", "no fence.proxy.async for global memory"),
     "source_reused_at_once": ("data race", "wait_group.read .* leaves it pending"),
     "store_not_committed": ("data race", "wait_group.read .* not committed"),

@@ -320,8 +320,9 @@ combination combination_of(int operation, type its) {
     if (operation != 0) return nullptr;
     if (its == f64) {
       // A NaN passes as it is, even one that signals.
-      return on_values<double>(
-          [](double x, double y) { return std::isnan(y) ? y : std::isnan(x) ? x : x + y; });
+      return on_values<double>([](double x, double y) {
+        return std::isnan(y) ? y : std::isnan(x) ? x : x + y;
+      });
     }
     // Only the units beside global memory flush subnormal values.
     return [](u64 old, u64 operand, simt::memory_space space) -> u64 {
