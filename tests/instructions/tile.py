@@ -15,7 +15,10 @@ HEADER = ".version 8.7\n.target sm_90a\n.address_size 64\n"
 # For each block: the middle and the reach of its exponents, and its shares of zeros and of edge
 # values. The middle is a share of the largest exponent.
 STYLES = [
-    *[(0, reach, 0, 0) for reach in [0, 1, 3, 6]],
+    (0, 0, 0, 0),
+    (0, 4, 0, 0),
+    (0, 2, 0, 0.3),
+    (-0.55, 3, 0.5, 0),
     (0, 12, 0.3, 0),
     (0, 40, 0.8, 0),
     (0, 2000, 0.5, 0),
