@@ -44,7 +44,7 @@ def chosen(twin: str) -> list[str]:
 if __name__ == "__main__":
     faulty = results("check", *chosen("faulty"), *SIZE, "--backend", "ptx", suite="corpus")
     cases, start = faulty.cases, time.monotonic()
-    with ThreadPoolExecutor(min(16, os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         verdicts = list(pool.map(on_gpu, cases))
     print(f"Faults: {faulty.seconds:.2f} s against {time.monotonic() - start:.0f} s\n")
     rows = [
