@@ -38,21 +38,18 @@ struct strided : cuvette::experiment<strided> {
     if (i < a.out.size()) a.out[i] = a.in[i * a.stride];
   }
 
-  // Two loads in flight, a block's width apart so that a warp's lanes stay neighbours. That helps
-  // at small strides; from 8 on, the baseline already keeps DRAM busy.
+  // Four loads in flight, a block's width apart so that a warp's lanes stay neighbours.
   struct optimized {
-    static constexpr int items_per_thread = 2;
-    static int blocksize() { return 512; }
+    static constexpr int items_per_thread = 4;
 
     __device__ static void kernel(args a) {
-      const std::size_t first =
-          std::size_t{blockIdx.x} * blockDim.x * items_per_thread + threadIdx.x;
-      float values[items_per_thread] = {};
-      for (std::size_t k = 0; k < items_per_thread; ++k) {
+      const std::size_t first = std::size_t{blockIdx.x} * blockDim.x * 4 + threadIdx.x;
+      float values[4] = {};
+      for (std::size_t k = 0; k < 4; ++k) {
         const std::size_t i = first + k * blockDim.x;
         if (i < a.out.size()) values[k] = a.in[i * a.stride];
       }
-      for (std::size_t k = 0; k < items_per_thread; ++k) {
+      for (std::size_t k = 0; k < 4; ++k) {
         const std::size_t i = first + k * blockDim.x;
         if (i < a.out.size()) a.out[i] = values[k];
       }
