@@ -37,7 +37,7 @@ std::string describe_access(const kernel& code, const geometry& shape, std::int6
 }
 
 fault stray_access(const kernel& code, const geometry& shape, std::int64_t block,
-                   const lane_access& access, const region* near) {
+                   const lane_access& access, const region* near, const char* remark) {
   const source_place place = code.source_line(access.site);
   const std::string culprit = describe_access(code, shape, block, access);
   if (near == nullptr) {
@@ -54,9 +54,10 @@ fault stray_access(const kernel& code, const geometry& shape, std::int64_t block
   const bool straddles = near->holds(access.address, 1);
   return {finding_kind::out_of_bounds, place,
           fmt::format(
-              "out-of-bounds {} of {}, which has {} of {}: {}", noun(access.form),
+              "out-of-bounds {} of {}, which has {} of {}: {}{}", noun(access.form),
               near->element(straddles ? near->address + near->size : access.address, access.size),
-              base::counted(near->size / unit, "element"), base::counted(unit, "byte"), culprit)};
+              base::counted(near->size / unit, "element"), base::counted(unit, "byte"), culprit,
+              remark)};
 }
 
 fault misaligned_access(const kernel& code, const geometry& shape, std::int64_t block,

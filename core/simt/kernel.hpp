@@ -37,7 +37,7 @@ std::string describe_access(const kernel& code, const geometry& shape, std::int6
 
 /// The fault of an access that no region holds. `near` is the one that it strayed from, or null.
 fault stray_access(const kernel& code, const geometry& shape, std::int64_t block,
-                   const lane_access& access, const region* near);
+                   const lane_access& access, const region* near, const char* remark = "");
 
 /// The same for an address that is no multiple of `access.size`.
 fault misaligned_access(const kernel& code, const geometry& shape, std::int64_t block,

@@ -136,11 +136,8 @@ void warp_access::reject(int lane, const home& found, std::size_t size, std::siz
   if (found.near == nullptr)
     throw stray_access(launch.kernel, launch.shape, c_.own_block.index, access, nullptr);
   if (launch.is_first_finding(access.site)) {
-    const simt::fault stray =
-        stray_access(launch.kernel, launch.shape, c_.own_block.index, access, &named);
-    simt::finding_log::instance().add(simt::fault(simt::finding_kind::out_of_bounds,
-                                                  launch.kernel.source_line(access.site),
-                                                  stray.what() + std::string(remark)));
+    simt::finding_log::instance().add(
+        stray_access(launch.kernel, launch.shape, c_.own_block.index, access, &named, remark));
   }
 }
 
