@@ -77,7 +77,7 @@ struct laplace3d : cuvette::experiment<laplace3d> {
       float4 below = four(in - plane);
       float4 own = four(in);
       // At the field's edges the loads fetch the rows' padding, or the last plane again. Only the
-      // stores are guarded, so a ragged block is as quick as any other.
+      // stores are guarded.
       for (int k = 0; k < Depth; ++k) {
         const float4 above = four(in + plane);
         const float4 south = four(in - row);

@@ -116,8 +116,8 @@ struct matmul : cuvette::experiment<matmul> {
     static void run(args m, cuvette::stream_view stream);
   };
 
-  // It takes the tile with which the busiest multiprocessor finishes first. On an H200, tiles of
-  // 32, 64 and 128 rows reach 60, 79 and 74 % of the peak rate, so the largest never pays.
+  // It takes the tile with which the busiest multiprocessor finishes first. On an H200, that one
+  // reaches 60, 79 and 74 % of its peak with 32, 64 and 128 rows, so the largest never pays.
   struct optimized {
     static void run(args m, cuvette::stream_view stream) {
       const auto cost = [&](int rows, double share_of_peak) {

@@ -67,7 +67,7 @@ def time_share(peers: list[Peer], all_compiled: threading.Barrier, gpu: Any) -> 
             cuda = torch.profiler.ProfilerActivity.CUDA
             with torch.profiler.profile(activities=[cuda], acc_events=True) as profile:
                 for _ in range(LAUNCHES):
-                    # Triton marks lines to be evicted last, and those would outlive the flush.
+                    # Triton marks lines to be evicted last, and those might outlive the flush.
                     if status := driver.cuCtxResetPersistingL2Cache():
                         raise RuntimeError(f"cuCtxResetPersistingL2Cache gave error {status}")
                     flusher.sum()

@@ -12,7 +12,7 @@ namespace {
 constexpr int most_rows = 32;
 constexpr int longest_step = 32;
 constexpr int group = 8;          // rows that are worked on side by side
-constexpr int lowest = -133;      // exponent that terms are aligned by
+constexpr int lowest = -133;      // the least exponent that terms are aligned by
 constexpr int of_zero = -10'000;  // an exponent that is never the largest
 
 /// Reals, with the exponents that they are aligned by.
@@ -99,7 +99,7 @@ struct step_terms {
     const lanes<s32> largest = largest_exponents();
     for (int i = 0; i < group; ++i) {
       const double scale = std::ldexp(1.0, form.fraction_bits - std::max(largest[i], lowest));
-      double total = 0.0 + std::trunc(c[i] * scale);
+      double total = std::trunc(c[i] * scale);
       for (int k = 0; k < form.step; ++k)
         total += std::trunc(double{a[k * group + i]} * b.values[k] * scale);
       sums[i] = rounded(total / scale, form);
@@ -216,7 +216,7 @@ void multiply_integers(const product_form& form, const u32* a, const u32* b, u32
   }
 }
 
-/// Of several NaNs, a CPU keeps whichever its compiler put first.
+/// Of several NaNs, Hopper keeps the first in this order, and quiets it. `std::fma` may keep any.
 double add_product(double sum, double a, double b) {
   for (const double each : {b, sum, a}) {
     if (std::isnan(each)) return from_word<double>(to_word(each) | u64{1} << 51);
