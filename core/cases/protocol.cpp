@@ -66,7 +66,7 @@ void fields(Fields& f, experiment_info& v) {
 template <class Fields>
 void fields(Fields& f, job_options& v) {
   in_order(f, v.mode, v.seed, v.cold_cache, v.sustained, v.precision, v.budget_seconds, v.baseline,
-           v.dump_folder, v.checks_full_shape, v.multiprocessors, v.at_full_size);
+           v.dump_folder, v.checks_full_shape, v.multiprocessors, v.at_full_size, v.lists_code);
 }
 
 template <class Fields>

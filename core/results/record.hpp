@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +70,9 @@ struct launch_record {
   double occupancy = 0;
 };
 
+/// By CUPTI's names, such as "smsp__inst_executed.sum".
+using counter_values = std::map<std::string, double>;
+
 struct prediction_record {
   std::string machine;
   axis_values params;  ///< if it is for another size than the case's
@@ -76,6 +80,9 @@ struct prediction_record {
   double roofline_ns = 0;
   std::string limiter;
   std::string advice;
+  double low_ns = 0, high_ns = 0;     ///< the range; 0 in files of release 0.1.0
+  std::vector<std::string> doubts{};  ///< what the kernel does that the model does not cover
+  counter_values counters{};          ///< as emulated
 };
 
 enum class skip_cause : std::uint8_t {

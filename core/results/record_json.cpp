@@ -74,6 +74,10 @@ void fields(Fields& f, prediction_record& value) {
   f("roofline_ns", value.roofline_ns);
   f("limiter", value.limiter);
   f("advice", value.advice);
+  f("low_ns", value.low_ns);
+  f("high_ns", value.high_ns);
+  f("doubts", value.doubts);
+  f("counters", value.counters);
 }
 
 template <class Fields>
@@ -246,6 +250,18 @@ void decode(const json& from, results::axis_values& values) {
   if (!from.is_object()) wrong_type(from, "an object");
   for (const auto& [name, value] : from.items()) {
     values.emplace_back(name, decoded<results::axis_value>(value));
+  }
+}
+
+template <>
+json encode(const results::counter_values& values) {
+  return values;
+}
+template <>
+void decode(const json& from, results::counter_values& values) {
+  if (!from.is_object()) wrong_type(from, "an object");
+  for (const auto& [name, value] : from.items()) {
+    if (!value.is_null()) values[name] = decoded<double>(value);  // null was a NaN
   }
 }
 

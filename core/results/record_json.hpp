@@ -16,6 +16,11 @@ template <>
 void decode(const json& from, results::axis_values& value);
 
 template <>
+json encode(const results::counter_values& value);
+template <>
+void decode(const json& from, results::counter_values& value);
+
+template <>
 json encode(const status& value);
 template <>
 void decode(const json& from, status& value);
