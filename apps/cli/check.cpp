@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cases/numbers.hpp"
 #include "cli/options.hpp"
 #include "report/summary.hpp"
 #include "sweep/compute_sanitizer.hpp"
@@ -42,12 +41,7 @@ subcommand check_command() {
          "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
          "memcheck,racecheck,synccheck if it is installed",
          into(*sanitizer)},
-        {"-j,--jobs", "N", "Without a GPU, check so many problems at once (default: one a core)",
-         [&workers = options->workers](const std::string& text) {
-           const std::int64_t count = cases::parse_integer(text);
-           if (count < 1 || count > 1024) throw usage_error("it must be from 1 to 1024");
-           workers.jobs = count;
-         }}},
+        jobs_option(*options, "Without a GPU, check so many problems at once")},
        build_options(*options),
        output_options(options->output)},
       "cuvette check --all --backend ptx",

@@ -103,6 +103,14 @@ option cache_option(sweep_options& options) {
           }};
 }
 
+option jobs_option(sweep_options& options, const std::string& help) {
+  return {"-j,--jobs", "N", help + " (default: one a core)", [&](const std::string& text) {
+            const std::int64_t count = cases::parse_integer(text);
+            if (count < 1 || count > 1024) throw usage_error("it must be from 1 to 1024");
+            options.workers.jobs = count;
+          }};
+}
+
 option_list execution_options(sweep_options& options) {
   return {backend_option(options),
           {"--devices", "LIST", "Spread the problems over GPUs: 0,1 or all",

@@ -16,6 +16,7 @@ option backend_option(sweep_options& options,
                       const char* help = "auto takes the GPU if there is one, else the CPU");
 option machine_option(sweep_options& options, const std::string& help);
 option cache_option(sweep_options& options);
+option jobs_option(sweep_options& options, const std::string& help);
 option strict_option(bool& strict);
 
 /// Puts the options under a heading of the help.

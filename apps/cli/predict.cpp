@@ -29,7 +29,7 @@ subcommand predict_command() {
       "Predict the time on a GPU, and name what limits it, without that GPU",
       {selection_options(options),
        {machine_option(options, "h200, h100, or a profile from 'cuvette calibrate' (default h200)"),
-        cache_option(options),
+        cache_option(options), jobs_option(options, "Trace so many cases at once"),
         backend_option(options,
                        "What traces the kernels: auto takes cpu if g++ compiles them, else ptx")},
        build_options(options),

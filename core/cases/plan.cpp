@@ -222,6 +222,19 @@ std::size_t plan::case_count() const {
   return count;
 }
 
+std::vector<job> plan::jobs_to_share(std::size_t workers) const {
+  if (workers <= 1 || jobs_.empty()) return jobs_;
+  constexpr std::size_t turns = 4;  // for each worker, since cases differ much in their cost
+  const std::size_t cuts = (turns * workers + jobs_.size() - 1) / jobs_.size();
+  std::vector<job> pieces;
+  for (const job& work : jobs_) {
+    const auto count = static_cast<std::ptrdiff_t>(std::min(cuts, work.size()));
+    const auto start = [&](std::ptrdiff_t i) { return work.begin() + i * std::ssize(work) / count; };
+    for (std::ptrdiff_t i = 0; i < count; ++i) pieces.emplace_back(start(i), start(i + 1));
+  }
+  return pieces;
+}
+
 std::string plan::digest() const {
   std::vector<std::string> lines;
   for (const job& work : jobs_) {

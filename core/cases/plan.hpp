@@ -23,6 +23,10 @@ class plan {
   const std::vector<job>& jobs() const { return jobs_; }
   std::size_t case_count() const;
 
+  /// The same cases in their order, with jobs cut up if they are too few to keep `workers` busy.
+  /// Each piece builds its problem anew, and cannot be timed in turns with the others.
+  std::vector<job> jobs_to_share(std::size_t workers) const;
+
   /// The chosen experiments, as a results file describes them.
   const std::vector<results::experiment_record>& experiments() const { return experiments_; }
 

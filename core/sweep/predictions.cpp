@@ -14,7 +14,7 @@ void trace(worker_pool& tracers, const cases::plan& chosen, const model::machine
            dispatch_options options, const dispatch_listener& listener) {
   options.job.mode = results::run_mode::predict;
   options.job.multiprocessors = static_cast<int>(profile.device.multiprocessors);
-  dispatch(chosen.jobs(), tracers.slots, options, listener);
+  dispatch(chosen.jobs_to_share(tracers.slots.size()), tracers.slots, options, listener);
 }
 
 }  // namespace

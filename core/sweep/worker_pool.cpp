@@ -184,7 +184,8 @@ worker_pool::worker_pool(pool_options options, results::run_mode mode)
     context = slots.emplace_back(command).start();
     // The others start when there is work for them. Times need the host to themselves.
     const std::size_t jobs = origin.jobs != 0 ? origin.jobs : base::usable_cores();
-    while (mode == results::run_mode::check && slots.size() < jobs) slots.emplace_back(command);
+    const bool untimed = mode == results::run_mode::check || mode == results::run_mode::predict;
+    while (untimed && slots.size() < jobs) slots.emplace_back(command);
   }
   failures = worker.failures;
   // A further worker must have the same experiments.

@@ -10,7 +10,7 @@ struct pool_options {
   std::optional<backend::target> where{};  ///< without one, the first there is of gpu, ptx and cpu
   std::string devices{};  ///< "0,2" or "all", among those that CUDA_VISIBLE_DEVICES leaves
   worker_output output = worker_output::inherited;
-  std::size_t jobs = 0;  ///< workers that check side by side without a GPU; 0 for one a core
+  std::size_t jobs = 0;  ///< workers that check or trace side by side; 0 for one a core
 };
 
 /// A target that has been chosen, with a worker ready on each of its devices.

@@ -40,6 +40,23 @@ words titles(const plan& chosen) {
 
 }  // namespace
 
+TEST_CASE("jobs are cut up only where workers would be idle, and keep their cases in order") {
+  const plan few = plan_for({"*"}, {"blocksize=[32:320:32]"});
+  CHECK(few.jobs_to_share(1) == few.jobs());
+  for (const auto& [workers, count] : {std::pair{2, 8}, std::pair{64, 22}}) {
+    words shared;
+    const std::vector<job> pieces = few.jobs_to_share(workers);
+    for (const job& piece : pieces) {
+      CHECK(piece.at(0).experiment == piece.back().experiment);
+      for (const results::case_id& id : piece) shared.push_back(id.title());
+    }
+    CHECK(pieces.size() == count);
+    CHECK(shared == titles(few));
+  }
+  const plan many = plan_for({"copy"}, {"n=[1:8]"});
+  CHECK(many.jobs_to_share(2) == many.jobs());
+}
+
 TEST_CASE("globs, variants and axes multiply into cases") {
   CHECK(plan_for({"*"}).case_count() == 4);
   CHECK(plan_for({"c*", "copy/baseline"}).case_count() == 2);
