@@ -32,25 +32,24 @@ subcommand check_command() {
   const auto options = std::make_shared<sweep_options>();
   const auto sanitizer = std::make_shared<std::string>("auto");
   options->run.dispatch.job.mode = results::run_mode::check;
-  return {
-      "check",
-      "Look for wrong results, races and bad accesses, at awkward sizes",
-      {selection_options(*options),
-       execution_options(*options),
-       {{"--sanitizer", "TOOLS",
-         "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
-         "memcheck,racecheck,synccheck if it is installed",
-         into(*sanitizer)},
-        jobs_option(*options, "Without a GPU, check so many problems at once")},
-       build_options(*options),
-       output_options(options->output)},
-      "cuvette check --all --backend ptx",
-      [options, sanitizer] {
-        options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
-        return run_sweep(*options, {.tabulate = [](const results::run& all, const auto&) {
-          return report::check_table(all);
-        }});
-      }};
+  return {"check",
+          "Look for wrong results, races and bad accesses, at awkward sizes",
+          {selection_options(*options),
+           execution_options(*options),
+           {{"--sanitizer", "TOOLS",
+             "On a GPU, compute-sanitizer's tools: a list, none, or auto, which is "
+             "memcheck,racecheck,synccheck if it is installed",
+             into(*sanitizer)},
+            jobs_option(*options, "Without a GPU, check so many problems at once")},
+           build_options(*options),
+           output_options(options->output)},
+          "cuvette check --all --backend ptx",
+          [options, sanitizer] {
+            options->run.sanitizer_tools = sanitizer_tools(*sanitizer);
+            return run_sweep(*options, {.tabulate = [](const results::run& all, const auto&) {
+              return report::check_table(all);
+            }});
+          }};
 }
 
 }  // namespace cuvette::detail::cli

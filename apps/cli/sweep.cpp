@@ -147,7 +147,8 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
   const results::run_mode mode = options.run.dispatch.job.mode;
   sweep::worker_pool workers = start_workers(wanted, options);
   cases::plan chosen(
-      workers.catalog, workers.failures.empty() ? named : within(workers.catalog, named), mode,
+      workers.catalog, workers.failures.empty() ? named : within(workers.catalog, named),
+      steps.planned_as.value_or(mode),
       cases::default_size_on(mode == results::run_mode::predict ? backend::target::model
                                                                 : workers.context.where));
   if (!workers.why_no_gpu.empty())

@@ -24,6 +24,9 @@ struct sweep_options {
 
 /// What a subcommand adds to a sweep.
 struct sweep_steps {
+  /// The mode whose cases are taken, if that is not the one that they run in.
+  std::optional<results::run_mode> planned_as{};
+
   /// The machine to predict for, once the device and the cases are known.
   std::function<std::optional<model::machine>(const results::run_context&, const cases::plan&)>
       choose_machine{};

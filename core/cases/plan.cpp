@@ -229,7 +229,9 @@ std::vector<job> plan::jobs_to_share(std::size_t workers) const {
   std::vector<job> pieces;
   for (const job& work : jobs_) {
     const auto count = static_cast<std::ptrdiff_t>(std::min(cuts, work.size()));
-    const auto start = [&](std::ptrdiff_t i) { return work.begin() + i * std::ssize(work) / count; };
+    const auto start = [&](std::ptrdiff_t i) {
+      return work.begin() + i * std::ssize(work) / count;
+    };
     for (std::ptrdiff_t i = 0; i < count; ++i) pieces.emplace_back(start(i), start(i + 1));
   }
   return pieces;

@@ -61,7 +61,8 @@ bool contest::is_beaten(const results::case_record& record) const {
   const results::case_record& winner = *ranked.front();
   if (!winner.rankable()) return record.time_ns && record.time_ns->low > ranking_time(winner);
   const std::optional<margin> lead = margin_of(winner, record);
-  return lead && lead->gain.outcome == results::verdict::faster;
+  return lead && lead->gain.outcome == results::verdict::faster &&
+         lead->gain.ratio.median > 1 + resolution;
 }
 
 table_cell contest::lead_over(const results::case_record& other, const std::string& name) const {

@@ -13,6 +13,7 @@ struct contest {
   case_list leaders{};                             ///< of these, the first of each variant
   const results::case_record* baseline = nullptr;  ///< the baseline's leader
   std::size_t baseline_cases = 0;                  ///< among `ranked`
+  double resolution = 0;                           ///< a lead of up to this share is none
 
   /// The best of another variant or, if there is none, the winner's next configuration. Null if
   /// the winner had no rival.

@@ -6,6 +6,9 @@
 // Differences in speed, as people say them.
 namespace cuvette::detail::report {
 
+/// Predicted times have no noise, but a difference of up to this share means nothing.
+inline constexpr double resolution_of_predictions = 0.02;
+
 /// By how much the longer of two times exceeds the shorter: "4.7 %" for a ratio of 1.047 or 0.955,
 /// and "2.10×" for 2.1 or 0.476.
 std::string gap_text(double ratio, int digits = 3);

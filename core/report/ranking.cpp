@@ -33,20 +33,24 @@ std::string gap_to_winner(const contest& rivals, const results::case_record& rec
 }
 
 std::vector<table_cell> ranking_row(const experiment_cases& experiment, const contest& rivals,
-                                    const results::case_record& record, bool emulated) {
+                                    const results::case_record& record,
+                                    const results::run_context& context) {
+  const bool emulated = context.emulated();
+  const bool predicted = context.predicted();
   const bool wins = &record == rivals.ranked.front();
-  const bool sure = record.rankable() && !was_dropped(record);
+  const bool sure = record.rankable() && !was_dropped(record) && !predicted;
   return {
       wins ? experiment.name : "",
       wins ? results::to_string(rivals.problem) : "",
       {record.id.variant, wins ? tone::good : tone::plain},
       {results::to_string(experiment.configuration_of(record)), wins ? tone::good : tone::plain},
-      status_cell(record.state),
+      predicted ? table_cell() : status_cell(record.state),
       time_text(record),
       {sure ? spread_text(record.time_ns.value_or(results::interval{})) : "", tone::faint},
       emulated ? "" : rate_text(record.bandwidth()),
       emulated ? "" : rate_text(record.flop_rate()),
       emulated || wins ? "" : gap_to_winner(rivals, record),
+      predicted && record.predicted ? record.predicted->limiter : "",
       standing(rivals, record)};
 }
 
@@ -70,27 +74,34 @@ table_cell winner_line(const experiment_cases& experiment, const contest& rivals
 
 table ranking_table(const results::run& all, const std::vector<std::string>& tuned) {
   const bool emulated = all.context.emulated();
+  const bool predicted = all.context.predicted();
   table content{{{"experiment"},
                  {.title = "axes", .may_head = true},
                  {"variant"},
                  {"configuration"},
                  {"status"},
-                 {emulated ? "emulated in" : "time", align::right},
+                 {emulated    ? "emulated in"
+                  : predicted ? "predicted"
+                              : "time",
+                  align::right},
                  {"95%", align::right},
                  {"GB/s", align::right},
                  {"GFLOP/s", align::right},
                  {"gap", align::right},
+                 {"limiter"},
                  {"standing"}}};
   for (experiment_cases& experiment : by_experiment(all)) {
     std::erase_if(experiment.axes, [&](const std::string& axis) { return is_among(tuned, axis); });
-    for (const contest& rivals : contests_of(experiment)) {
+    for (contest& rivals : contests_of(experiment)) {
+      if (predicted) rivals.resolution = resolution_of_predictions;
       content.group_starts.push_back(content.rows.size());
       for (const results::case_record* record : worth_showing(rivals))
-        content.rows.push_back(ranking_row(experiment, rivals, *record, emulated));
+        content.rows.push_back(ranking_row(experiment, rivals, *record, all.context));
       if (!emulated) content.notes.push_back(winner_line(experiment, rivals));
     }
   }
-  content.notes_title = "Winners";
+  content.notes_title = predicted ? "Predicted winners, whose results are not verified" : "Winners";
+  content.omits_advice = true;
   return content;
 }
 

@@ -12,6 +12,8 @@ struct remark {
   tone shade;  ///< `bad` for a failure
   std::size_t others = 0;
 
+  bool is_advice() const { return shade == tone::plain; }
+
   /// "copy/wide n=5 (and 3 more)".
   std::string subject() const;
 

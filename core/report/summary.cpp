@@ -49,6 +49,12 @@ std::string common_baseline(const results::run& all) {
   return common;
 }
 
+std::vector<remark> remarks_below(const table& body, const results::run& all) {
+  std::vector<remark> lines = remarks(all);
+  if (body.omits_advice) std::erase_if(lines, [](const remark& each) { return each.is_advice(); });
+  return lines;
+}
+
 }  // namespace
 
 std::string headline(const results::run_context& context) {
@@ -196,14 +202,15 @@ table check_table(const results::run& all) {
 std::string to_text(const results::run& all, const table& body, bool coloured) {
   std::string text =
       fmt::format("{}\n\n{}\n", base::printable(headline(all.context)), body.to_text(coloured));
-  for (const remark& each : remarks(all)) text += paint(each.line(), each.shade, coloured) + '\n';
+  for (const remark& each : remarks_below(body, all))
+    text += paint(each.line(), each.shade, coloured) + '\n';
   return text + tally(all) + '\n';
 }
 
 std::string to_markdown(const results::run& all, const table& body) {
   std::string text = fmt::format("{}: {}.\n\n{}", escape_markdown(headline(all.context)),
                                  tally(all), body.to_markdown());
-  const std::vector<remark> lines = remarks(all);
+  const std::vector<remark> lines = remarks_below(body, all);
   if (!lines.empty()) text += '\n';
   for (const remark& each : lines) text += fmt::format("- {}\n", escape_markdown(each.line()));
   return text;

@@ -31,6 +31,7 @@ struct table {
   std::vector<std::size_t> group_starts{};  ///< rows that a terminal sets apart, in rising order
   std::string notes_title{};
   std::vector<table_cell> notes{};  ///< lines below the rows
+  bool omits_advice = false;        ///< from the remarks that follow, as it would be on losers too
 
   std::string to_text(bool coloured) const;
   std::string to_markdown() const;

@@ -137,5 +137,22 @@ class Predict(Test):
         self.assertGreater(h100["time_ns"], 1.2 * h200["time_ns"])
         self.refuses(cuvette("predict", "copy", "--machine", "h300"), "h200")
 
+    def test_the_number_of_workers_changes_no_prediction(self):
+        words = ["copy", "-a", "n=2^22", "-a", "blocksize=64,128,256"]
+        self.assertEqual(self.predict(*words, "-j", "1"), self.predict(*words, "-j", "3"))
+
+    def test_tune_ranks_its_own_cases_by_their_predictions(self):
+        run = self.succeeds(results("tune", "copy/baseline", "--machine", "h100"))
+        self.assertEqual((run.context["backend"], run.context["command"]), ("predicted", "predict"))
+        times = {case["params"]["blocksize"]: case["prediction"]["time_ns"] for case in run.cases}
+        self.assertEqual(list(times), [32, 64, 128, 256, 512, 1024])
+        self.assertRegex(run.out, r"^Predicted for .*H100.*, not measured")
+        best = min(times, key=times.get)
+        self.assertRegex(run.out, rf"not verified:\n.*: baseline blocksize={best}\b")
+
+    def test_tune_by_prediction_refuses_what_needs_a_run(self):
+        for option in [["--backend", "gpu"], ["--devices", "0"], ["--resume"], ["--sustained"]]:
+            self.refuses(cuvette("tune", "copy", "--machine", "h100", *option), option[0])
+
     def test_calibrate_needs_a_gpu(self):
         self.refuses(cuvette("calibrate", env={"CUDA_VISIBLE_DEVICES": ""}, cwd=self.folder), "GPU")

@@ -61,6 +61,23 @@ TEST_CASE("a difference reads as people say it") {
   check_mentions(changes, "| 2.50× faster |");
 }
 
+TEST_CASE("a ranking of predictions says so, with limiters and without advice on the losers") {
+  results::run all =
+      gpu_run({timed("baseline", 1, 3000), timed("wide", 1, 1000), timed("twin", 1, 1015)});
+  all.context.where = backend::target::model;
+  for (results::case_record& each : all.cases) {
+    each.predicted.emplace().limiter = "DRAM";
+    each.predicted->advice = "move fewer bytes";
+  }
+  const std::string text = to_markdown(all, ranking_table(all, {}));
+  check_mentions(text, "| variant | predicted | GB/s | gap | limiter | standing |");
+  check_mentions(text, "| DRAM | best |");
+  check_mentions(text, "| twin | 1.015 µs | 0.00788 |  | DRAM | cannot tell from the best |");
+  check_mentions(text, "not verified:\n\n- copy n=1: wide, 3.00× faster than baseline");
+  CHECK(text.find("fewer bytes") == std::string::npos);
+  check_mentions(to_markdown(all, results_table(all)), "fewer bytes");
+}
+
 TEST_CASE("each problem has a winner, and a row for each variant's best") {
   const table ranks = ranking_table(three_problems(), {});
   CHECK(ranks.rows.size() == 18);
