@@ -2,8 +2,6 @@
 
 #include <cuvette/buffer.hpp>
 
-#include <set>
-
 #include "engine/problem.hpp"
 #include "engine/verify/buffer_info.hpp"
 
@@ -23,11 +21,16 @@ class lazy_data {
   void touch(std::uintptr_t address, std::size_t size);
 
  private:
+  static constexpr std::size_t chunk = 256;  // elements
+
   struct buffer {
     buffer_info info;
     allocation memory;
-    std::set<std::size_t> filled{};  // chunks
+    std::vector<bool> filled{};  // for each chunk; empty if it needs no filling
+    std::size_t batch = 1;       // chunks that are filled at once
   };
+
+  void fill_around(buffer& target, std::size_t needed);
 
   const problem& source_;
   std::uint64_t seed_;
