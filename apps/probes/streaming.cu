@@ -12,10 +12,12 @@ struct streaming : cuvette::experiment<streaming> {
   struct args {
     cuvette::span<uint4> from;
     cuvette::span<uint4> to;
+    unsigned count;
   };
 
   static args arguments(cuvette::workspace& memory, params p) {
-    return {memory.scratch<uint4>("from", p.window), memory.scratch<uint4>("to", p.window)};
+    return {memory.scratch<uint4>("from", p.window), memory.scratch<uint4>("to", p.window),
+            static_cast<unsigned>(p.n)};
   }
 
   __device__ static void kernel(args a) {
@@ -49,5 +51,21 @@ struct streaming : cuvette::experiment<streaming> {
     }
   };
 
-  using variants = cuvette::variants<reading, writing>;
+  // What one multiprocessor can draw by itself.
+  struct alone {
+    static int gridsize() { return 1; }
+    static int blocksize() { return 1024; }
+
+    __device__ static void kernel(args a) {
+      unsigned seen = 0;
+#pragma unroll 8
+      for (unsigned i = threadIdx.x; i < a.count; i += 1024) {
+        const uint4 v = __ldcg(&a.from[i & (a.to.size() - 1)]);
+        seen |= v.x | v.y | v.z | v.w;
+      }
+      if (seen == 1) a.to[0].x = seen;
+    }
+  };
+
+  using variants = cuvette::variants<reading, writing, alone>;
 };
