@@ -70,6 +70,7 @@ if has_gpu
   ptx_tests = executable(
     'ptx-tests',
     'ptx/damaged_input.cpp',
+    'ptx/machine_code.cpp',
     cpp_args: '-DCUVETTE_FATBIN="@0@"'.format(fatbin.full_path()),
     link_with: [executor_library, reader_library, simt_library, base_library],
     dependencies: doctest_with_main,

@@ -1,32 +1,13 @@
 #include "ptx/syntax/fatbin.hpp"
 
-#include <elf.h>
-
 #include <cstring>
 #include <vector>
 
 #include "base/shared_library.hpp"
-#include "base/text.hpp"
-#include "simt/fault.hpp"
+#include "ptx/syntax/bytes.hpp"
 
 namespace cuvette::detail::ptx {
 namespace {
-
-[[noreturn]] void refuse_fatbin(const char* flaw) {
-  throw simt::unsupported(fmt::format("the program's device code is damaged: {}", flaw));
-}
-
-std::string_view slice(std::string_view bytes, std::uint64_t offset, std::uint64_t size) {
-  if (offset > bytes.size() || size > bytes.size() - offset) refuse_fatbin("a part is cut short");
-  return bytes.substr(offset, size);
-}
-
-template <class T>
-T read_at(std::string_view bytes, std::uint64_t offset) {
-  T value{};
-  slice(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
-  return value;
-}
 
 // NVIDIA documents none of this layout.
 struct entry_header {
@@ -63,7 +44,7 @@ std::string content_of(const fatbin_entry& entry) {
   const std::string_view packed = slice(entry.payload, 0, header.packed_bytes);
   if (header.unpacked_bytes > 1U << 30 || packed.size() > 1U << 30 ||
       header.unpacked_bytes > 1000 * packed.size()) {
-    refuse_fatbin("a part claims to be too large");
+    refuse_device_code("a part claims to be too large");
   }
   std::string content(header.unpacked_bytes, '\0');
   const std::size_t made =
@@ -74,40 +55,8 @@ std::string content_of(const fatbin_entry& entry) {
           : unpacker<int(const char*, char*, int, int)>("liblz4.so.1", "LZ4_decompress_safe")(
                 packed.data(), content.data(), static_cast<int>(packed.size()),
                 static_cast<int>(content.size()));
-  if (made != content.size()) refuse_fatbin("a part cannot be decompressed");
+  if (made != content.size()) refuse_device_code("a part cannot be decompressed");
   return content;
-}
-
-/// The section `.nv.info` lists attributes, some of which are a kernel's symbol and a number.
-void read_facts(std::string_view cubin, device_code& code) {
-  const auto elf = read_at<Elf64_Ehdr>(cubin, 0);
-  const auto header_of = [&](std::size_t index) {
-    return read_at<Elf64_Shdr>(cubin, elf.e_shoff + index * sizeof(Elf64_Shdr));
-  };
-  const auto section = [&](std::size_t index) {
-    return slice(cubin, header_of(index).sh_offset, header_of(index).sh_size);
-  };
-  const auto name_in = [&](std::size_t table, std::size_t offset) {
-    const std::string_view rest = slice(section(table), offset, section(table).size() - offset);
-    return rest.substr(0, rest.find('\0'));
-  };
-  constexpr char sized = 4, stack_size = 0x12, register_count = 0x2F;
-  for (std::size_t index = 0; index < elf.e_shnum; ++index) {
-    if (name_in(elf.e_shstrndx, header_of(index).sh_name) != ".nv.info") continue;
-    const std::size_t symbols = header_of(index).sh_link;
-    const std::string_view list = section(index);
-    for (std::size_t at = 0; at + 4 <= list.size();
-         at += 4 + (list[at] == sized ? read_at<std::uint16_t>(list, at + 2) : 0)) {
-      const char attribute = list[at + 1];
-      if (list[at] != sized || (attribute != stack_size && attribute != register_count)) continue;
-      const auto symbol = read_at<Elf64_Sym>(
-          section(symbols), read_at<std::uint32_t>(list, at + 4) * sizeof(Elf64_Sym));
-      auto& facts = code.kernels[std::string(name_in(header_of(symbols).sh_link, symbol.st_name))];
-      const auto value = read_at<std::int32_t>(list, at + 8);
-      if (attribute == register_count) facts.registers = value & 0xFF;
-      if (attribute == stack_size) facts.stack_bytes = std::max(value, 0);
-    }
-  }
 }
 
 }  // namespace
@@ -118,13 +67,13 @@ std::size_t fatbin_size(std::string_view start) {
 }
 
 device_code read_fatbin(std::string_view image, int most) {
-  if (fatbin_size(image) == 0) refuse_fatbin("it is no fatbin");
+  if (fatbin_size(image) == 0) refuse_device_code("it is no fatbin");
   const std::string_view all =
       slice(image, read_at<std::uint16_t>(image, 6), read_at<std::uint64_t>(image, 8));
   std::vector<fatbin_entry> entries;
   for (std::size_t at = 0; at < all.size();) {
     const auto header = read_at<entry_header>(all, at);
-    if (header.header_bytes < sizeof header) refuse_fatbin("a header is too short");
+    if (header.header_bytes < sizeof header) refuse_device_code("a header is too short");
     entries.push_back({header, slice(all, at + header.header_bytes, header.payload_bytes)});
     at += header.header_bytes + header.payload_bytes;
   }
@@ -143,7 +92,8 @@ device_code read_fatbin(std::string_view image, int most) {
   for (const fatbin_entry& each : entries) {
     if (each.header.kind == entry_header::cubin &&
         each.header.architecture == best->header.architecture) {
-      read_facts(content_of(each), code);
+      code.cubin = content_of(each);
+      code.kernels = read_facts(code.cubin);
     }
   }
   return code;

@@ -1,0 +1,92 @@
+// Reading machine code, and working out how often it runs.
+
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "ptx/sass/weights.hpp"
+
+using namespace cuvette::detail::ptx;
+using namespace cuvette::detail::ptx::sass;
+using cuvette::detail::results::machine_operation;
+
+namespace {
+
+/// The instruction at an index, from its two halves as nvdisasm prints them.
+instruction decoded(u64 low, u64 high, std::size_t index = 0, int architecture = 90) {
+  std::string bytes(256 * 16, '\0');
+  std::memcpy(&bytes[16 * index], &low, 8);
+  std::memcpy(&bytes[16 * index + 8], &high, 8);
+  return decode(bytes, architecture).at(index);
+}
+
+instruction plain(int statement, machine_operation operation = machine_operation::fp32) {
+  return {.timing = {.operation = operation, .statement = statement}};
+}
+
+instruction jump(int statement, std::size_t target, control flow = control::branch) {
+  return {.timing = {.statement = statement}, .flow = flow, .target = target, .is_guarded = true};
+}
+
+instruction leaving(int statement) {
+  return {.timing = {.statement = statement}, .flow = control::leave};
+}
+
+/// By instruction, for one warp.
+std::vector<double> runs_of(const std::vector<instruction>& code,
+                            const std::vector<statement_runs>& statements) {
+  const std::vector<basic_block> blocks = find_blocks(code);
+  const std::vector<double> weights = weigh(code, blocks, statements, 1);
+  std::vector<double> runs(code.size());
+  for (std::size_t b = 0; b < blocks.size(); ++b)
+    std::fill(&runs[blocks[b].first], &runs[blocks[b].end - 1] + 1, weights[b]);
+  return runs;
+}
+
+}  // namespace
+
+TEST_CASE("an instruction tells its pipe, its width and what it waits for") {
+  const auto wide = decoded(0x0000000008087984, 0x000e240000000c00).timing;  // LDS.128 R8, [R8]
+  CHECK(wide.operation == machine_operation::load);
+  CHECK(std::tuple(wide.bytes, wide.stall, wide.result_board) == std::tuple(16, 2, 0));
+  const auto spill = decoded(0x0000000801007387, 0x0021ee0000100800).timing;  // STL [R1], R8
+  CHECK(spill.operation == machine_operation::local_store);
+  CHECK(std::tuple(spill.bytes, spill.source_board, spill.waits_for) == std::tuple(4, 0, 2U));
+  const auto wait = decoded(0x0000d0800000791a, 0x000fc80000000000).timing;  // DEPBAR.LE SB5, 2
+  CHECK(std::pair(wait.awaited, wait.pending) == std::pair(5, 2));
+}
+
+TEST_CASE("a branch finds its target in the encodings of Hopper and of Ampere") {
+  CHECK(decoded(0xfffffffc00b01947, 0x000fec000383ffff, 0x26).target == 0x13);
+  CHECK(decoded(0x0000000000ac8947, 0x000fec0003800000, 0x05).target == 0x31);
+  CHECK(decoded(0xfffffeb000001947, 0x000fea000383ffff, 0x24, 80).target == 0x10);
+  CHECK(decoded(0x0000000000ac8947, 0x000fec0003800000).is_guarded);
+  CHECK(decoded(0x00000002049c8947, 0x018fea000b800000).flow == control::next);  // BRA.DIV
+}
+
+TEST_CASE("an unrolled loop leaves the remainder to the loop behind it") {
+  const std::vector<instruction> code{plain(2),   plain(0),   plain(0), plain(0),   plain(0),
+                                      jump(1, 1), jump(1, 9), plain(0), jump(1, 7), leaving(3)};
+  for (const double turns : {3, 8, 11}) {
+    const auto runs =
+        runs_of(code, {{"fma.rn.f32", turns}, {"bra", turns}, {"mul.f32", 1}, {"ret", 1}});
+    if (turns >= 4) CHECK(runs[1] == std::floor(turns / 4));
+    CHECK(4 * runs[1] + runs[7] == turns);
+    CHECK(runs[9] == 1);
+  }
+}
+
+TEST_CASE("code that was taken out of a loop runs once") {
+  const std::vector<instruction> code{plain(0), plain(1), jump(2, 1), leaving(3)};
+  const auto runs = runs_of(code, {{"mul.f32", 50}, {"fma.rn.f32", 50}, {"bra", 50}, {"ret", 1}});
+  CHECK(runs == std::vector<double>{1, 50, 50, 1});
+}
+
+TEST_CASE("the routine of a division runs for integers, and not for the rare cases of reals") {
+  instruction call = jump(0, 3, control::call);
+  call.is_guarded = false;
+  const std::vector<instruction> code{jump(0, 2), call, leaving(1), plain(1), leaving(1)};
+  CHECK(runs_of(code, {{"div.s64", 1}, {"ret", 1}})[3] == 1);
+  CHECK(runs_of(code, {{"div.rn.f32", 1}, {"ret", 1}}) == std::vector<double>{1, 0, 1, 0, 0});
+}
