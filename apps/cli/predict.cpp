@@ -31,7 +31,7 @@ subcommand predict_command() {
        {machine_option(options, "h200, h100, or a profile from 'cuvette calibrate' (default h200)"),
         cache_option(options), jobs_option(options, "Trace so many cases at once"),
         backend_option(options,
-                       "What traces the kernels: auto takes cpu if g++ compiles them, else ptx")},
+                       "What traces the kernels: auto takes ptx, since cpu sees no instructions")},
        build_options(options),
        output_options(options.output)},
       "cuvette predict copy --machine h200 -a n=2^28 -a blocksize=32,256,1024",

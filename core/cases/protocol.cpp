@@ -29,19 +29,40 @@ void fields(Fields& f, case_id& v) {
 
 template <class Fields>
 void fields(Fields& f, traffic& v) {
-  in_order(f, v.requests, v.scattered_requests, v.request_bytes, v.request_sectors, v.request_lines,
-           v.bytes, v.sectors, v.bursts, v.lines, v.stretches, v.stride);
+  in_order(f, v.requests, v.scattered_requests, v.fetching_requests, v.combined_requests,
+           v.request_bytes, v.request_sectors, v.request_lines, v.ideal_sectors, v.wavefronts,
+           v.ideal_wavefronts, v.l1_cycles, v.bytes, v.sectors, v.bursts, v.lines, v.stretches,
+           v.repeats);
+}
+
+template <class Fields>
+void fields(Fields& f, access_trace& v) {
+  in_order(f, v.statement, v.space, v.kind, v.buffer, v.bypasses_l1, v.is_bulk, v.stride, v.total);
 }
 
 template <class Fields>
 void fields(Fields& f, buffer_trace& v) {
-  in_order(f, v.name, v.size, v.holds_doubles, v.reads, v.writes, v.atomics, v.atomic_queue);
+  in_order(f, v.name, v.size, v.holds_doubles, v.atomic_queue);
+}
+
+template <class Fields>
+void fields(Fields& f, statement_trace& v) {
+  in_order(f, v.file, v.line, v.ptx_line, v.opcode, v.text, v.runs);
+}
+
+template <class Fields>
+void fields(Fields& f, machine_instruction& v) {
+  in_order(f, v.offset, v.mnemonic, v.operation, v.statement, v.bytes, v.stall, v.operand_cycles,
+           v.result_board, v.source_board, v.waits_for, v.awaited, v.pending, v.loop_start, v.runs,
+           v.lanes, v.longest_runs, v.multiply_adds);
 }
 
 template <class Fields>
 void fields(Fields& f, launch_trace& v) {
-  in_order(f, v.blocks, v.threads, v.shared_bytes, v.memory_rounds, v.cached_rounds, v.barriers,
-           v.shuffles, v.shared_passes, v.least_shared_passes, v.buffers);
+  in_order(f, v.kernel, v.symbol, v.blocks, v.threads, v.shared_bytes, v.registers, v.local_bytes,
+           v.sampled_blocks, v.longest_block, v.work_spread, v.memory_rounds, v.cached_rounds,
+           v.barriers, v.shuffle_rounds, v.shuffles, v.bulk_stages, v.bulk_rounds, v.buffers,
+           v.statements, v.accesses, v.code, v.cubin);
 }
 
 }  // namespace cuvette::detail::results

@@ -36,7 +36,7 @@ void backend::launch(const erased_kernel& kernel, const geometry& shape, void** 
   }
   cpu::host_kernel code(shape, resources);
   if (simt::trace_session* session = simt::trace_session::recording()) {
-    simt::tracer tracer(code, shape, session->before_access());
+    simt::tracer tracer(code, shape, *session);
     cpu::scheduler(kernel, shape, arguments, &code, &tracer).run([&] {
       return tracer.next_block();
     });

@@ -136,7 +136,8 @@ void run_job(const description& experiment, const cases::job& work,
 
   // Before the experiment exists, since its constructor may ask for the device's size.
   std::optional<simt::trace_session> session;
-  if (options.mode == results::run_mode::predict) session.emplace(options.multiprocessors);
+  if (options.mode == results::run_mode::predict)
+    session.emplace(options.multiprocessors).lists_code = options.lists_code;
   {
     const problem live(experiment, params, existing);
     cases.begin(cases::job_step::data, cases.open());

@@ -43,6 +43,7 @@ std::string refusal_in_emulation(const description& experiment, const results::a
                                  std::uint64_t seed, const running_case& each) {
   const auto trial = [&] {
     simt::trace_session session(device().multiprocessors);
+    session.runs_one_block = true;
     const problem live(experiment, full, nullptr);
     lazy_data data(live, seed);
     live.hooks().setup(live.self(), data.device_args());

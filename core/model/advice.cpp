@@ -1,127 +1,48 @@
 #include "model/advice.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "model/remedies.hpp"
 
 namespace cuvette::detail::model {
 namespace {
 
-std::string whole(double value) { return fmt::format("{:.0f}", value); }
+constexpr double least_speedup = 1.05;  // less is within the model's error
 
-std::string fraction(double share) {
-  constexpr std::pair<double, const char*> named[] = {
-      {2, "half"}, {3, "one third"}, {4, "one quarter"}, {8, "one eighth"}, {16, "one sixteenth"}};
-  for (const auto& [parts, name] : named) {
-    if (std::fabs(share * parts - 1) < 0.05) return name;
+/// The source line that has most of the blame.
+void place(const results::launch_trace& launch, const std::vector<double>& blame,
+           suggestion& made) {
+  std::map<std::pair<std::string, std::int64_t>, double> lines;
+  for (std::size_t i = 0; i < blame.size(); ++i) {
+    const results::statement_trace& statement = launch.statements[i];
+    if (statement.line > 0 && blame[i] > 0) lines[{statement.file, statement.line}] += blame[i];
   }
-  return base::format_percent(share, 0);
+  const auto worst = std::ranges::max_element(lines, {}, [](auto& each) { return each.second; });
+  if (worst != lines.end()) std::tie(made.file, made.line) = worst->first;
 }
 
-/// The access that wastes the most, if one wastes much.
-std::string poor_access(const results::launch_trace& launch) {
-  std::string text;
-  double all_sectors = 0;
-  double most_wasted = 0;
-  for (const results::buffer_trace& buffer : launch.buffers) {
-    for (const results::traffic* each : {&buffer.reads, &buffer.writes}) {
-      all_sectors += each->request_sectors;
-      const double used =
-          each->request_bytes / std::max(each->request_sectors * results::sector_bytes, 1.0);
-      if (used > 0.6 || each->request_sectors * (1 - used) <= most_wasted) continue;
-      most_wasted = each->request_sectors * (1 - used);
-      const bool scattered = 2 * each->scattered_requests > each->requests;
-      const bool in_pieces = !scattered && each->stride < 1.5;
-      const std::string how =
-          in_pieces ? " in short pieces" : " with stride " + whole(each->stride);
-      text = fmt::format("'{}' is {}{}: {} of each sector is used; {}", buffer.name,
-                         each == &buffer.reads ? "read" : "written", scattered ? " at random" : how,
-                         fraction(used),
-                         in_pieces ? "let a warp take whole, aligned sectors"
-                                   : "give neighbouring lanes neighbouring addresses");
-    }
-  }
-  return most_wasted > all_sectors / 5 ? text : "";
-}
-
-std::string bank_conflicts(const results::launch_trace& launch) {
-  if (launch.shared_passes <= 1.5 * launch.least_shared_passes) return "";
-  return fmt::format(
-      "bank conflicts make shared memory take {} times the passes it needs; pad the rows, or "
-      "swizzle",
-      base::significant(launch.shared_passes / launch.least_shared_passes, 2));
-}
-
-std::string on_latency(const machine& profile, const results::launch_trace& launch,
-                       const launch_costs& costs) {
-  const auto multiprocessors = static_cast<double>(profile.device.multiprocessors);
-  if (launch.blocks < costs.resident / 2) {
-    return fmt::format("the GPU holds {} such blocks, and the grid has only {}; use more",
-                       whole(costs.resident), whole(launch.blocks));
-  }
-  const block_costs block = profile.costs_of(launch.threads);
-  if (launch.barriers * block.barrier_ns > launch.memory_rounds * block.round_ns) {
-    return fmt::format(
-        "a block waits at {} barriers; use shuffles, or give each thread more to do between them",
-        whole(launch.barriers));
-  }
-  const double threads = costs.resident / multiprocessors * launch.threads;
-  if (threads <= 512 && launch.threads > 32) {
-    return fmt::format(
-        "only {} threads fit on a multiprocessor; use less shared memory or fewer registers",
-        whole(threads));
-  }
-  double bytes = 0;
-  double requested = 0;
-  for (const results::buffer_trace& buffer : launch.buffers) {
-    bytes += buffer.reads.bytes;
-    requested += buffer.reads.request_bytes;
-  }
-  if (launch.memory_rounds == 0)
-    return "a block ends almost as soon as it starts; give each thread more to do";
-  const double in_flight = bytes / (launch.blocks * launch.threads * launch.memory_rounds);
-  if (in_flight < 3 && requested > 2 * bytes) {
-    return "most loads repeat a neighbour's, so little new data is in flight; give each thread "
-           "several outputs, or load a tile at once";
-  }
-  return fmt::format("{} in flight per thread; {}",
-                     base::counted(std::lround(std::max(in_flight, 1.0)), "byte"),
-                     in_flight < 15 ? "load 16" : "issue more loads before using any");
-}
-
-std::string evidence(const machine& profile, const results::launch_trace& launch,
-                     const launch_costs& costs) {
-  const std::string access = poor_access(launch);
-  std::string conflicts = bank_conflicts(launch);
-  switch (costs.largest()) {
+const char* last_resort(limiter which) {
+  switch (which) {
     case limiter::launch:
       return "it is shorter than a launch; do more in one, or fuse it with another kernel";
     case limiter::dispatch:
-      return fmt::format(
-          "the GPU starts a block every {} ns, and these have {} threads; use larger blocks, or "
-          "give each thread more to do",
-          base::significant(profile.costs_of(launch.threads).dispatch_ns, 2),
-          whole(launch.threads));
+      return "blocks end almost as soon as they start; give each thread more to do";
     case limiter::latency:
-      return on_latency(profile, launch, costs) + (conflicts.empty() ? "" : ". Also, " + conflicts);
+      return "its warps wait for their own results and for each other; give each thread "
+             "independent work";
     case limiter::dram:
-      return access.empty()
-                 ? "it uses what it moves; move less, by fusing kernels or narrowing types"
-                 : access;
+      return "it uses what it moves; move less, by fusing kernels or narrowing types";
     case limiter::l2:
-      return access.empty() ? "blocks fetch the same data again and again; use larger tiles"
-                            : access;
-    case limiter::l1:
-      if (!conflicts.empty()) return conflicts;
-      return access.empty()
-                 ? "too many loads and stores; keep values in registers, and load 16 bytes at once"
-                 : access;
+      return "blocks fetch the same data again and again; use larger tiles";
     case limiter::atomics:
-      return fmt::format(
-          "they queue up on '{}'; combine more within each block first",
-          std::ranges::max(launch.buffers, {}, &results::buffer_trace::atomic_queue).name);
+      return "they queue up; combine more within each block first";
+    case limiter::l1:
+      return "too many loads, stores and shuffles; keep values in registers";
+    case limiter::constants:
+      return "constant memory gives one address at a time; use shared memory or registers";
     default:
       return "only fewer operations, or a narrower type, can help";
   }
@@ -129,15 +50,32 @@ std::string evidence(const machine& profile, const results::launch_trace& launch
 
 }  // namespace
 
-const char* name_of(limiter which) {
-  constexpr std::array names{"launch", "dispatch",  "latency", "DRAM",
-                             "L2",     "L1/shared", "atomics", "arithmetic"};
-  return names.at(static_cast<std::size_t>(which));
+std::vector<suggestion> suggest(const machine& profile, const estimated_launch& launch) {
+  if (launch.trace.blocks == 0) return {};
+  remedy_list remedies;
+  add_memory_remedies(launch, remedies);
+  add_instruction_remedies(launch, remedies);
+  add_launch_remedies(profile, launch, remedies);
+  std::vector<suggestion> found;
+  for (const remedy& each : remedies) {
+    // No change makes a kernel much quicker than its launch.
+    const double floor = profile.launch_floor_ns;
+    const double after = estimate(profile, each.trace, each.conditions).time_ns;
+    if ((launch.costs.time_ns + floor) / (after + floor) < least_speedup) continue;
+    suggestion& made = found.emplace_back(each.kind, each.text);
+    made.speedup = launch.costs.time_ns / after;
+    place(launch.trace, each.blame.empty() ? launch.costs.by_statement() : each.blame, made);
+  }
+  std::ranges::stable_sort(found, std::greater{}, &suggestion::speedup);
+  found.resize(std::min<std::size_t>(found.size(), 3));
+  return found;
 }
 
-std::string advise(const machine& profile, const results::launch_trace& launch,
-                   const launch_costs& costs) {
-  return fmt::format("{}-bound: {}", name_of(costs.largest()), evidence(profile, launch, costs));
+std::string advise(const machine& profile, const estimated_launch& launch) {
+  const limiter largest = launch.costs.largest();
+  const std::vector<suggestion> found = suggest(profile, launch);
+  return fmt::format("{}-bound: {}", name_of(largest),
+                     found.empty() ? last_resort(largest) : found.front().text);
 }
 
 }  // namespace cuvette::detail::model

@@ -1,13 +1,14 @@
 #pragma once
 
+#include "model/explanation.hpp"
 #include "model/prediction.hpp"
 
 namespace cuvette::detail::model {
 
-const char* name_of(limiter which);
+/// The three changes at most from which the model expects most.
+std::vector<suggestion> suggest(const machine& profile, const estimated_launch& launch);
 
-/// What limits a launch, the evidence for it, and what to try.
-std::string advise(const machine& profile, const results::launch_trace& launch,
-                   const launch_costs& costs);
+/// The limiter and the best of those, in one line.
+std::string advise(const machine& profile, const estimated_launch& launch);
 
 }  // namespace cuvette::detail::model

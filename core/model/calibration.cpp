@@ -8,7 +8,8 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "model/prediction.hpp"
+#include "model/caches.hpp"
+#include "model/overlap.hpp"
 
 namespace cuvette::detail::model {
 namespace {
@@ -17,15 +18,25 @@ class prober {
  public:
   explicit prober(const probe_runner& run) : run_(run) {}
 
-  results::case_record record(const std::string& variant,
-                              const std::vector<std::string>& axes) const {
-    results::case_record result = run_(variant, axes);
-    if (result.rankable()) return result;
+  results::case_record attempt(const std::string& variant,
+                               const std::vector<std::string>& axes) const {
+    return run_(variant, axes);
+  }
+
+  static double time_of(const results::case_record& result) {
+    if (result.rankable()) return result.time_ns.value_or(results::interval{}).median;
     throw error(fmt::format("the probe {} has no time: {}", result.id.title(), result.message));
   }
 
+  results::case_record record(const std::string& variant,
+                              const std::vector<std::string>& axes) const {
+    results::case_record result = attempt(variant, axes);
+    time_of(result);
+    return result;
+  }
+
   double time(const std::string& variant, const std::vector<std::string>& axes) const {
-    return record(variant, axes).time_ns.value_or(results::interval{}).median;
+    return time_of(attempt(variant, axes));
   }
 
  private:
@@ -60,19 +71,63 @@ void measure_memory(const prober& probe, machine& profile) {
   profile.shared_bandwidth = probe.record("banks", {}).bandwidth();
 }
 
+pipe_rates measure_pipes(const prober& probe, const machine& profile) {
+  const double clock = profile.device.clock_ghz;
+  const double all_cycles = clock * static_cast<double>(profile.device.multiprocessors);
+  pipe_rates rates;
+  const auto turn = [&](const std::string& variant) {
+    constexpr double instructions = 0x1p21 / 32 * 512 * 8;
+    return probe.time("pipes/" + variant, {}) * all_cycles / instructions;
+  };
+  rates.integer = turn("baseline");
+  rates.multiply = turn("multiplying");
+  rates.wide_multiply = turn("widening");
+  rates.fp16 = turn("halves");
+  rates.special = turn("special");
+  rates.shuffle = turn("shuffling");
+  rates.constant = turn("constants");
+
+  // The GPU may lack some of these, or the probes may have been built without sm_90a.
+  const auto products = [&](const std::string& variant, double size, double otherwise) {
+    const results::case_record result = probe.attempt("tensor_cores/" + variant, {});
+    if (result.skipped_because == results::skip_cause::needs_architecture) return otherwise;
+    return 0x1p20 / 32 * 512 * size / prober::time_of(result) / all_cycles;
+  };
+  rates.mma = products("baseline", 16 * 8 * 16, profile.fp32_rate / 2 / all_cycles);
+  rates.mma_fp64 = products("doubles", 8 * 8 * 4, profile.fp64_rate / 2 / all_cycles);
+  rates.wgmma =
+      products("warpgroups", 16 * 64 * 16, rates.mma * pipe_rates{}.wgmma / pipe_rates{}.mma);
+  rates.l2_bytes = 0x1p24 / probe.time("streaming/alone", {"n=2^20", "window=2^16"}) / clock;
+
+  const auto wait = [&](const std::string& variant, int threads) {
+    const auto time = [&](const char* steps) {
+      return probe.time(
+          "pipes/" + variant + "_wait",
+          {fmt::format("n={}", threads), fmt::format("blocksize={}", threads), steps});
+    };
+    return (time("steps=2048") - time("steps=1024")) * clock / 1024;
+  };
+  rates.special_wait = wait("special", 32);
+  rates.shuffle_wait = wait("shuffle", 32);
+  rates.shared_wait = wait("shared", 32);
+  rates.l1_wait = wait("l1", 32);
+  const double alone = wait("barrier", 32);
+  rates.barrier_turn = std::clamp((wait("barrier", 1024) - alone) / 31, 0.01, alone / 2);
+  rates.barrier_wait = alone - rates.barrier_turn;
+  return rates;
+}
+
 /// Solves the model for the times of the `waiting` probe.
 block_costs measure_blocks(const prober& probe, const machine& profile, int threads) {
   const std::string blocksize = fmt::format("blocksize={}", threads);
   constexpr double elements = 0x1p26;
   const double streaming = dram_time(profile, 4 * elements, 4 * elements);
-  const double resident = resident_blocks(profile, threads, 0, 0);
+  const double resident = residency_of(profile, threads, 0, 0).blocks *
+                          static_cast<double>(profile.device.multiprocessors);
   const auto life = [&](int rounds, int barriers) {
     const double time = probe.time("waiting", {blocksize, fmt::format("rounds={}", rounds),
                                                fmt::format("barriers={}", barriers)});
-    const double waiting = std::pow(
-        std::max(std::pow(time, overlap_exponent) - std::pow(streaming, overlap_exponent), 0.0),
-        1 / overlap_exponent);
-    return waiting * resident * threads * rounds / elements;
+    return apart_from(time, streaming) * resident * threads * rounds / elements;
   };
   // With one round, small blocks would be limited by dispatch.
   const int fewest = std::max(256 / threads, 1);
@@ -100,6 +155,7 @@ machine calibrate(const results::run_context& context, const probe_runner& run) 
   profile.fp32_rate = probe.record("arithmetic", {"type=float"}).flop_rate();
   profile.fp64_rate = probe.record("arithmetic", {"type=double"}).flop_rate();
   measure_memory(probe, profile);
+  profile.pipes = measure_pipes(probe, profile);
   for (int threads = 64; threads <= 1024; threads *= 2) {
     profile.blocks.push_back(measure_blocks(probe, profile, threads));
   }

@@ -33,6 +33,25 @@ constexpr std::pair<const char*, double machine::*> figures[] = {
     {"fp32_gflop_per_s", &machine::fp32_rate},
     {"fp64_gflop_per_s", &machine::fp64_rate}};
 
+constexpr std::pair<const char*, double pipe_rates::*> pipe_figures[] = {
+    {"integer_cycles", &pipe_rates::integer},
+    {"multiply_cycles", &pipe_rates::multiply},
+    {"wide_multiply_cycles", &pipe_rates::wide_multiply},
+    {"fp16_cycles", &pipe_rates::fp16},
+    {"special_cycles", &pipe_rates::special},
+    {"shuffle_cycles", &pipe_rates::shuffle},
+    {"constant_cycles", &pipe_rates::constant},
+    {"mma_per_cycle", &pipe_rates::mma},
+    {"mma_fp64_per_cycle", &pipe_rates::mma_fp64},
+    {"wgmma_per_cycle", &pipe_rates::wgmma},
+    {"l2_bytes_per_cycle", &pipe_rates::l2_bytes},
+    {"special_wait_cycles", &pipe_rates::special_wait},
+    {"shuffle_wait_cycles", &pipe_rates::shuffle_wait},
+    {"shared_wait_cycles", &pipe_rates::shared_wait},
+    {"l1_wait_cycles", &pipe_rates::l1_wait},
+    {"barrier_wait_cycles", &pipe_rates::barrier_wait},
+    {"barrier_turn_cycles", &pipe_rates::barrier_turn}};
+
 void require_in_range(const char* key, double value, double least) {
   constexpr double most = 1e12;  // so that no product of them overflows
   if (value >= least && value <= most) return;
@@ -42,6 +61,8 @@ void require_in_range(const char* key, double value, double least) {
 
 void require_plausible(const machine& profile) {
   for (const auto& [key, member] : figures) require_in_range(key, profile.*member, 1e-6);
+  for (const auto& [key, member] : pipe_figures)
+    require_in_range(key, profile.rates().*member, 1e-6);
   const results::device_record& device = profile.device;
   for (const auto& [key, count] :
        {std::pair{"multiprocessors", device.multiprocessors},
@@ -76,6 +97,11 @@ void fields(Fields& f, block_costs& value) {
 }
 
 template <class Fields>
+void fields(Fields& f, pipe_rates& value) {
+  for (const auto& [key, member] : pipe_figures) f.required(key, value.*member);
+}
+
+template <class Fields>
 void fields(Fields& f, machine& value) {
   f.required("name", value.name);
   f.required("device", value.device);
@@ -83,6 +109,7 @@ void fields(Fields& f, machine& value) {
   f("measured", value.measured);
   for (const auto& [key, member] : figures) f.required(key, value.*member);
   f.required("blocks", value.blocks);
+  f("pipes", value.pipes);
 }
 
 block_costs machine::costs_of(double threads) const {

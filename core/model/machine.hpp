@@ -14,6 +14,33 @@ struct block_costs {
   double barrier_ns = 0;
 };
 
+/// Of one multiprocessor, in its cycles. The defaults were measured on an H100, and stand in for
+/// profiles from before these were.
+struct pipe_rates {
+  // From one warp instruction to the next.
+  double integer = 0.515;
+  double multiply = 0.510;
+  double wide_multiply = 1.02;
+  double fp16 = 0.262;
+  double special = 2.03;
+  double shuffle = 1.02;
+  double constant = 2.03;  ///< a load from constant memory
+
+  // In one cycle.
+  double mma = 1155;  ///< multiply-adds
+  double mma_fp64 = 61;
+  double wgmma = 1775;
+  double l2_bytes = 45;
+
+  // Until the result can be used.
+  double special_wait = 17;
+  double shuffle_wait = 24;
+  double shared_wait = 23;
+  double l1_wait = 39;
+  double barrier_wait = 12;
+  double barrier_turn = 2;  ///< more, for each warp
+};
+
 /// Bandwidths are in GB/s and rates in billions a second, so both are also per nanosecond.
 struct machine {
   std::string name;
@@ -39,6 +66,9 @@ struct machine {
   double fp32_rate = 0;
   double fp64_rate = 0;
   std::vector<block_costs> blocks;  ///< by size
+  std::optional<pipe_rates> pipes;
+
+  pipe_rates rates() const { return pipes.value_or(pipe_rates{}); }
 
   /// Interpolated between the measured sizes.
   block_costs costs_of(double threads) const;

@@ -1,11 +1,23 @@
 model_library = static_library(
   'cuvette-model',
   'advice.cpp',
+  'caches.cpp',
   'calibration.cpp',
+  'counters.cpp',
+  'doubts.cpp',
+  'explanation.cpp',
   'fit.cpp',
+  'instruction_costs.cpp',
+  'instruction_remedies.cpp',
+  'launch_costs.cpp',
+  'launch_remedies.cpp',
   'machine.cpp',
+  'memory_remedies.cpp',
+  'multiprocessor.cpp',
+  'occupancy.cpp',
   'prediction.cpp',
   'series.cpp',
+  'warp_chain.cpp',
   kwargs: library_options + {'dependencies': [fmt, json]},
 )
 machine_profiles = files('machines/h100.json', 'machines/h200.json')

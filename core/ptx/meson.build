@@ -54,6 +54,7 @@ reader_library = static_library(
   'code/indices.cpp',
   'code/program.cpp',
   'code/registers.cpp',
+  'sass/compiled_kernel.cpp',
   'sass/decode.cpp',
   'sass/flow.cpp',
   'sass/weights.cpp',

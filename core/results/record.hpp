@@ -80,6 +80,7 @@ struct prediction_record {
   double roofline_ns = 0;
   std::string limiter;
   std::string advice;
+  std::string busiest{};              ///< the unit with most to do, even if the launch mostly waits
   double low_ns = 0, high_ns = 0;     ///< the range; 0 in files of release 0.1.0
   std::vector<std::string> doubts{};  ///< what the kernel does that the model does not cover
   counter_values counters{};          ///< as emulated

@@ -74,6 +74,7 @@ void fields(Fields& f, prediction_record& value) {
   f("roofline_ns", value.roofline_ns);
   f("limiter", value.limiter);
   f("advice", value.advice);
+  f("busiest", value.busiest);
   f("low_ns", value.low_ns);
   f("high_ns", value.high_ns);
   f("doubts", value.doubts);

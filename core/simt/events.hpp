@@ -129,6 +129,16 @@ struct memory_instruction {
   }
 };
 
+/// An access to local or constant memory, which only the tracer hears of.
+struct private_access {
+  unsigned lanes;
+  code_site site;
+  access_form form;
+  std::size_t size;
+  const lane_addresses& addresses;  ///< one local variable has the same in all lanes
+  bool is_local;
+};
+
 /// A barrier other than the block's own.
 struct barrier_key {
   std::uint32_t id;  ///< its number, or the address of an `mbarrier`
@@ -167,6 +177,10 @@ class observer {
 
   /// Called before the access takes place. Local memory is not reported.
   virtual void access(const memory_instruction& instruction) = 0;
+  virtual void access_private(const private_access& /*access*/) {}
+
+  /// These lanes have gone through so many sites in a row. Only the tracer is told.
+  virtual void ran(lane_group /*threads*/, code_site /*first*/, std::uint32_t /*count*/) {}
 
   /// An asynchronous access is over: for its own threads, or for those that pass `barrier` once
   /// that completes.

@@ -60,8 +60,7 @@ std::string add_predictions(results::run& all, const worker_pool& timers, cases:
   chosen.keep_cases([&](const results::case_id& id) {
     const cases::experiment_info& experiment = experiment_of(id);
     // One without arguments gets no launch that it did not ask for.
-    return timed.contains(id) && experiment.has_args &&
-           !experiment.variants[experiment.variant_of(id)].gpu_only;
+    return timed.contains(id) && experiment.has_args;
   });
   if (chosen.jobs().empty()) return "";
 
@@ -84,7 +83,11 @@ std::string add_predictions(results::run& all, const worker_pool& timers, cases:
   };
   sources experiments = timers.origin.experiments;
   experiments.shown = build_output::none;
-  worker_pool tracers({.experiments = experiments, .output = worker_output::discarded},
+  // The ptx backend takes the objects of the GPU's worker, and so needs only a link.
+  const bool on_cpu = timers.context.where == backend::target::cpu;
+  worker_pool tracers({.experiments = experiments,
+                       .where = on_cpu ? std::optional(backend::target::cpu) : std::nullopt,
+                       .output = worker_output::discarded},
                       results::run_mode::predict);
   trace(tracers, chosen, profile, options, {take});
   tracers.close();

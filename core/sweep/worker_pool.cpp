@@ -108,13 +108,8 @@ built_worker build_emulation(const pool_options& options, results::run_mode mode
   if (options.where == ptx && !obstacle.empty())
     throw usage_error("the ptx backend cannot be used: " + obstacle);
   if (options.where == cpu ||
-      (!options.where &&
-       (!obstacle.empty() || (!traces && base::environment("CUVETTE_EMULATION") == "cpu"))))
+      (!options.where && (!obstacle.empty() || base::environment("CUVETTE_EMULATION") == "cpu")))
     return build_for(options.experiments, on_cpu);
-  if (traces && !options.where) {
-    // g++ is quicker, but only nvcc reads all of CUDA.
-    if (const auto quick = try_build(options.experiments, on_cpu)) return *quick;
-  }
   try {
     return build_for(options.experiments, checks ? ptx_checked : ptx);
   } catch (const no_toolkit_error&) {

@@ -190,6 +190,7 @@ routine builder::build() && {
   for (const statement& each : body_.statements) {
     index_bits_ = index_bits[starts.size()];
     starts.push_back(static_cast<u32>(made_.code.size()));
+    made_.origins.emplace_back(starts.back(), each.opcode);
     decode(each);
   }
   starts.push_back(static_cast<u32>(made_.code.size()));

@@ -133,6 +133,9 @@ struct routine {
   std::size_t rows = 0;
   std::vector<source_position> positions;
 
+  /// Each statement's first instruction, and its opcode within the module's text.
+  std::vector<std::pair<u32, std::string_view>> origins;
+
   // A thread's local memory holds its arrays, and then the parameters of calls.
   u32 local_bytes = 0;
   std::vector<local_span> objects;  ///< what a local address may reach; it names one of these

@@ -164,6 +164,13 @@ std::vector<source_position> program::positions_of(simt::code_site site) const {
   return chain;
 }
 
+std::string_view program::opcode_at(simt::code_site site) const {
+  const auto [path, at] = stack_of(site).front();
+  const auto& origins = path->code->origins;
+  return std::ranges::upper_bound(origins, at, {}, [](auto& each) { return each.first; })[-1]
+      .second;
+}
+
 bool program::is_library(const source_position& position) const {
   const auto [entry, is_new] = is_library_.try_emplace(position.file);
   const auto named = file_.files.find(position.file);

@@ -65,6 +65,10 @@ class program {
   simt::source_place source_line(simt::code_site site, bool any = false) const;
   bool comes_after(simt::code_site site, simt::code_site other) const;
 
+  /// Those that have been reached so far.
+  const std::deque<call_path>& paths() const { return paths_; }
+  std::string_view opcode_at(simt::code_site site) const;
+
   // For the builder.
 
   const instruction_set& instructions() const { return meanings_; }

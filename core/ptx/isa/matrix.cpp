@@ -25,6 +25,7 @@ struct warp_product : extension {
 
 template <class Word>
 void run_product(context& c, const instruction& in) {
+  if (c.launch.options.traces) return;
   const auto& product = static_cast<const warp_product&>(*in.more);
   std::array<std::array<Word, most_elements>, 3> matrices;
   for (std::size_t i = 0; i < 3; ++i)

@@ -74,6 +74,7 @@ void fetch(const context& c, const instruction& in, descriptor where, bool is_tu
                  16};
   const std::optional<u64> origin =
       warp_access(c, in).locate_pieces({pieces.data(), 2 * count}, std::max(bits / 8, 1));
+  if (c.launch.options.traces) return;
   if (!origin) std::fill_n(lines, count * k, 0);
   for (u32 i = 0; origin && i < 2 * count; ++i) {
     const auto* piece = pointer_to<std::byte>(*origin + pieces[i].first);
@@ -135,6 +136,7 @@ void run_group_product(context& c, const instruction& in) {
   fetch(c, in, descriptor(c.get<u64>(in.source(1), 0)), product.is_b_turned, 0, form.n, form.b.bits,
         b);
   c.launch.notify([&](simt::observer& watcher) { watcher.enqueue(queue_of(c), queue.latest); });
+  if (c.launch.options.traces) return;
 
   c.get<bool>(in.source(2), 0) ? product.sums.gather(c, product.sources, sums)
                                : void(std::fill_n(sums, form.m * form.n, 0));

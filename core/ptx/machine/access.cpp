@@ -283,6 +283,11 @@ void warp_access::locate(std::size_t size, std::size_t alignment,
     where = found.near != &local_ ? found.near : nullptr;
     holder = found.holder;
     if (where != nullptr) report(these, found, size, stores_same);
+    if (c_.launch.options.traces &&
+        (where == nullptr || (found.owner && found.owner->is_constant))) {
+      c_.launch.options.watcher->access_private(
+          {these, c_.call.site_of(in_), form, size, addresses, where == nullptr});
+    }
   }
 }
 

@@ -46,6 +46,7 @@ struct launch_options {
   u64 workspace = 0;  ///< of a cooperative launch
   simt::observer* watcher = nullptr;
   bool checks = false;  ///< the watcher is the checker
+  bool traces = false;  ///< it is the tracer, which hears of all and needs no matrix products
   footprint* touched = nullptr;
   std::string* printed = nullptr;
   largest_index* index = nullptr;

@@ -225,6 +225,10 @@ void grid::run_group(block& owner, warp& current, std::size_t which, const instr
     in->run(c, *in);
   }
   steps_ += in - first + 1;
+  if (options.traces) {
+    options.watcher->ran({current.index, all}, lanes.site(),
+                         static_cast<u32>(in - first) + (in != join ? 1 : 0));
+  }
   lanes.at += static_cast<u32>(in - first);
   if (in != join) steer(c, lanes, *in);
 }

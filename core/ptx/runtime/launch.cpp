@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "ptx/machine/grid.hpp"
 #include "ptx/runtime/model.hpp"
+#include "ptx/sass/compiled_kernel.hpp"
 #include "simt/checker/checker.hpp"
 #include "simt/tracer/tracer.hpp"
 
@@ -131,33 +132,36 @@ class launch_run {
   }
 
   void trace(simt::trace_session& session) {
-    const code_version version =
-        session.watches_indices ? code_version::watching_indices : code_version::optimized;
-    if (!session.watches_indices && request_.cluster.count() > 1)
-      throw simt::unsupported("its blocks form clusters, which cannot be traced");
-    launched_kernel code = launched(version);
-    simt::tracer tracer(code, request_.shape, session.before_access());
-    bool is_first = true;
-    const auto next_cluster = [&]() -> std::optional<std::int64_t> {
-      if (!session.watches_indices) return tracer.next_block();
-      return std::exchange(is_first, false) ? std::optional(clusters() - 1) : std::nullopt;
-    };
+    launched_kernel code = launched(code_version::optimized);
+    sass::compiled_kernel compiled(code.code, request_.kernel->file_code());
+    const auto facts_of = [&](simt::code_site site) { return compiled.facts_of(site); };
+    simt::tracer tracer(code, request_.shape, session, request_.cluster, facts_of);
+    const auto next_cluster = [&] { return tracer.next_block(); };
     try {
-      run(code,
-          {.next_cluster = next_cluster,
-           .watcher = &tracer,
-           .budget = session.watches_indices ? 1 << 18 : UINT64_MAX},
-          version);
+      run(code, {.next_cluster = next_cluster, .watcher = &tracer, .traces = true});
     } catch (const simt::fault& cause) {
       // A sample of the blocks may well wait for the others.
-      if (!session.watches_indices && cause.found().kind == to_string(simt::finding_kind::deadlock))
-        throw simt::unsupported(
-            "its blocks wait for each other, so a few of them cannot be traced");
-      if (!session.watches_indices) throw;
+      if (cause.found().kind != to_string(simt::finding_kind::deadlock)) throw;
+      throw simt::unsupported("its blocks wait for each other, so a few of them cannot be traced");
+    }
+    results::launch_trace launch = tracer.result();
+    compiled.describe(launch, tracer.runs(), session.lists_code);
+    session.add_launch(std::move(launch));
+  }
+
+  void watch_indices(simt::trace_session& session) {
+    launched_kernel code = launched(code_version::watching_indices);
+    const auto no_facts = [](simt::code_site) { return simt::site_facts{}; };
+    simt::tracer for_data(code, request_.shape, session, request_.cluster, no_facts);
+    std::optional<std::int64_t> last = clusters() - 1;
+    const auto next_cluster = [&] { return std::exchange(last, std::nullopt); };
+    try {
+      run(code, {.next_cluster = next_cluster, .watcher = &for_data, .budget = 1 << 18},
+          code_version::watching_indices);
+    } catch (const simt::fault&) {  // NOLINT(bugprone-empty-catch): an overflow may well cause one
     }
     if (index_.share > session.index.share)
       session.index = {index_.size, index_.share, code.source_line(index_.site)};
-    if (!session.watches_indices) session.add_launch(tracer.result());
   }
 
  private:
@@ -226,7 +230,7 @@ void run_launch(const launch_request& request, const host_trace& trace, footprin
   try {
     launch_run run(request, trace);
     if (simt::trace_session* session = simt::trace_session::recording()) {
-      run.trace(*session);
+      session->watches_indices ? run.watch_indices(*session) : run.trace(*session);
     } else {
       if (checks_launches()) run.try_unoptimized();
       run.run_whole(touched);

@@ -8,7 +8,6 @@
 #include "ptx/code/addresses.hpp"
 #include "ptx/isa/opcodes.hpp"
 #include "ptx/runtime/model.hpp"
-#include "ptx/syntax/fatbin.hpp"
 #include "simt/source_lines.hpp"
 
 namespace cuvette::detail::ptx {
@@ -219,6 +218,8 @@ const std::string& kernel_record::name() {
   if (name_.empty()) name_ = simt::function_name(symbol_);
   return name_;
 }
+
+const device_code& kernel_record::file_code() { return file_.code(); }
 
 void kernel_record::unload() {
   versions_ = {};

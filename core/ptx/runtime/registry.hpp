@@ -3,6 +3,7 @@
 #include "device/limits.hpp"
 #include "ptx/code/program.hpp"
 #include "ptx/runtime/api.hpp"
+#include "ptx/syntax/fatbin.hpp"
 
 // The device code and the variables that a program has registered.
 namespace cuvette::detail::ptx {
@@ -24,6 +25,7 @@ class kernel_record {
   backend::kernel_resources resources();
   std::size_t most_dynamic_shared_bytes();
   const std::string& name();
+  const device_code& file_code();
   void unload();
 
   std::optional<std::size_t> dynamic_shared_limit;  ///< if it has opted in to another

@@ -2,102 +2,115 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace cuvette::detail::simt {
 namespace {
 
-using numbers = std::vector<std::uintptr_t>;
-
-/// The numbers of the pieces of `unit` bytes that a request touches, in order, with repeats.
-numbers pieces(const warp_request& request, std::size_t unit) {
-  numbers found;
-  found.reserve(request.lanes * (request.size / unit + 1));
-  for (std::size_t lane = 0; lane < request.lanes; ++lane) {
+/// The distinct addresses of some lanes, in order. Returns how many.
+std::size_t distinct_addresses(const warp_request& request, unsigned lanes, lane_addresses& found) {
+  std::size_t count = 0;
+  bool in_order = true;
+  for_each_lane(lanes, [&](int lane) {
     const std::uintptr_t address = request.addresses[lane];
-    for (auto i = address / unit; i <= (address + request.size - 1) / unit; ++i) found.push_back(i);
-  }
-  std::ranges::sort(found);
-  return found;
+    if (count > 0 && address == found[count - 1]) return;
+    in_order &= count == 0 || address > found[count - 1];
+    found[count++] = address;
+  });
+  if (in_order) return count;
+  std::sort(found.begin(), found.begin() + count);
+  return std::unique(found.begin(), found.begin() + count) - found.begin();
 }
 
-/// How many groups of `factor` the sorted pieces fall into.
-double distinct(const numbers& sorted, std::size_t factor = 1) {
-  double count = 0;
-  for (std::size_t i = 0; i < sorted.size(); ++i) {
-    count += i == 0 || sorted[i] / factor != sorted[i - 1] / factor ? 1 : 0;
+bool pairs_agree(const warp_request& request, int distance) {
+  for (int lane = 0; lane < warp_size; ++lane) {
+    const int other = lane ^ distance;
+    if ((request.lanes >> lane & request.lanes >> other & 1) != 0 &&
+        request.addresses[lane] != request.addresses[other]) {
+      return false;
+    }
   }
-  return count;
+  return true;
 }
 
-bool is_scattered(const warp_request& request) {
-  numbers steps;
-  for (std::size_t lane = 1; lane < request.lanes; ++lane) {
-    steps.push_back(request.addresses[lane] - request.addresses[lane - 1]);
-  }
-  std::ranges::sort(steps);
-  return distinct(steps) > 16;
+/// For lanes that go together. They move `unit` bytes each, so the banks form `128 / unit` groups.
+int passes_of(const warp_request& request, unsigned lanes, std::size_t unit, bool take_turns) {
+  const int shift = std::countr_zero(unit);
+  const std::uintptr_t last_group = results::line_bytes / unit - 1;
+  std::array<std::array<std::uintptr_t, warp_size>, 32> waiting;  // NOLINT: as far as `lengths`
+  std::array<std::uint8_t, 32> lengths{};
+  int most = 0;
+  for_each_lane(lanes, [&](int lane) {
+    const std::uintptr_t piece = request.addresses[lane] >> shift;
+    auto& queue = waiting[piece & last_group];
+    std::uint8_t& length = lengths[piece & last_group];
+    if (!take_turns && std::count(queue.begin(), queue.begin() + length, piece) > 0) return;
+    queue[length++] = piece;
+    most = std::max<int>(most, length);
+  });
+  return most;
 }
 
 }  // namespace
 
-void traffic_counter::add(const warp_request& request) {
-  const numbers sectors = pieces(request, results::sector_bytes);
-  const double count = distinct(sectors);
-  total_.requests += 1;
-  total_.scattered_requests += count > 16 && is_scattered(request) ? 1 : 0;
-  total_.request_bytes += static_cast<double>(request.lanes * request.size);
-  total_.request_sectors += count;
-  total_.request_lines += distinct(sectors, results::line_bytes / results::sector_bytes);
-  if (request.lanes > 1 && count > static_cast<double>(most_sectors_)) {
-    most_sectors_ = static_cast<std::size_t>(count);
-    const auto [low, high] = std::minmax(request.addresses[0], request.addresses[1]);
-    total_.stride = static_cast<double>(high - low) / static_cast<double>(request.size);
-  }
-  for (std::size_t lane = 0; lane < request.lanes; ++lane) {
-    const std::uintptr_t end = request.addresses[lane] + request.size;
-    for (std::uintptr_t at = request.addresses[lane]; at < end;) {
-      const std::size_t length =
-          std::min(end - at, results::sector_bytes - at % results::sector_bytes);
-      bytes_in_sector_[at / results::sector_bytes] |= ((std::uint64_t{1} << length) - 1)
-                                                      << at % results::sector_bytes;
-      at += length;
-    }
+void add_lines(byte_range range, std::vector<line_touch>& lines) {
+  constexpr std::size_t line_bytes = results::line_bytes;
+  const std::uintptr_t end = range.first + range.size;
+  for (std::uintptr_t at = range.first; at < end;) {
+    const std::size_t offset = at % line_bytes;
+    const std::size_t length = std::min(end - at, line_bytes - offset);
+    if (lines.empty() || lines.back().line != at / line_bytes)
+      lines.push_back({at / line_bytes, 0, 0});
+    line_touch& last = lines.back();
+    last.sectors |= (2U << (offset + length - 1) / results::sector_bytes) -
+                    (1U << offset / results::sector_bytes);
+    last.bytes = std::min(last.bytes + length, line_bytes);
+    at += length;
   }
 }
 
-void traffic_counter::end_block() {
-  numbers sectors;
-  for (const auto& [sector, bytes] : bytes_in_sector_) {
-    sectors.push_back(sector);
-    total_.bytes += std::popcount(bytes);
+void find_lines(const warp_request& request, unsigned lanes, std::vector<line_touch>& lines) {
+  lines.clear();
+  lane_addresses sorted;
+  const std::size_t count = distinct_addresses(request, lanes, sorted);
+  for (std::size_t i = 0; i < count;) {
+    byte_range run{sorted[i], 0};
+    for (; i < count && sorted[i] == run.first + run.size; ++i) run.size += request.size;
+    add_lines(run, lines);
   }
-  bytes_in_sector_.clear();
-  std::ranges::sort(sectors);
-  total_.sectors += distinct(sectors);
-  total_.bursts += distinct(sectors, results::burst_bytes / results::sector_bytes);
-  total_.stretches += distinct(sectors, results::stretch_bytes / results::sector_bytes);
-  total_.lines += distinct(sectors, results::line_bytes / results::sector_bytes);
 }
 
-results::traffic traffic_counter::scaled(double factor) const {
-  results::traffic all = total_;
-  for (double* count :
-       {&all.requests, &all.scattered_requests, &all.request_bytes, &all.request_sectors,
-        &all.request_lines, &all.bytes, &all.sectors, &all.bursts, &all.lines, &all.stretches}) {
-    *count *= factor;
-  }
-  return all;
+bool is_scattered(const warp_request& request) {
+  warp_request steps;
+  std::uintptr_t before = 0;
+  for_each_lane(request.lanes, [&](int lane) {
+    steps.addresses[lane] = request.addresses[lane] - before;
+    before = request.addresses[lane];
+  });
+  lane_addresses sorted;
+  return 2 * distinct_addresses(steps, request.lanes, sorted) >
+         std::max(std::popcount(request.lanes), 8) + std::size_t{2};
 }
 
-bank_passes count_bank_passes(const warp_request& request) {
-  numbers words = pieces(request, 4);
-  // Lanes that read or write one word share a pass; atomics take turns.
-  if (!request.form.atomic()) {
-    words.erase(std::ranges::unique(words).begin(), words.end());
+bank_passes count_bank_passes(const warp_request& request, bool take_turns) {
+  const std::size_t unit = std::clamp<std::size_t>(std::bit_floor(request.size), 4, 16);
+  // Wide accesses go by half or quarter warps. Loads from shared memory need half as many of those
+  // if the lanes agree in pairs.
+  int parts = static_cast<int>(unit / 4);
+  if (parts > 1 && request.form.space == memory_space::shared && request.form.reads_only() &&
+      (pairs_agree(request, 1) || pairs_agree(request, 2))) {
+    parts /= 2;
   }
-  std::array<int, 32> in_bank{};
-  for (const std::uintptr_t word : words) ++in_bank[word % 32];
-  return {std::ranges::max(in_bank), static_cast<int>(ceil_div(words.size(), 32))};
+  const int width = warp_size / parts;
+  bank_passes passes;
+  for (int first = 0; first < warp_size; first += width) {
+    const unsigned lanes = request.lanes & ~0U >> (warp_size - width) << first;
+    if (lanes == 0) continue;
+    passes.taken += passes_of(request, lanes, unit, take_turns);
+    ++passes.least;
+  }
+  passes.cycles = std::max(passes.taken, parts);
+  return passes;
 }
 
 }  // namespace cuvette::detail::simt

@@ -1,31 +1,32 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "results/launch_trace.hpp"
 #include "simt/tracer/requests.hpp"
 
+// What one request asks of L1 and shared memory. The rules were read off an H100's counters.
 namespace cuvette::detail::simt {
 
-/// Adds up one kind of request on one buffer.
-class traffic_counter {
- public:
-  void add(const warp_request& request);
-  void end_block();
-  results::traffic scaled(double factor) const;
-
- private:
-  results::traffic total_;
-  std::size_t most_sectors_ = 0;
-  std::unordered_map<std::uintptr_t, std::uint32_t> bytes_in_sector_;  // this block's, a bit each
+struct line_touch {
+  std::uintptr_t line;   ///< its address, over 128
+  std::uint8_t sectors;  ///< a bit each
+  std::uint8_t bytes;
 };
+
+/// Appends the lines of a range, and joins the first to the last one there if they are the same.
+void add_lines(byte_range range, std::vector<line_touch>& lines);
+
+/// The lines that some lanes of a request touch, in order.
+void find_lines(const warp_request& request, unsigned lanes, std::vector<line_touch>& lines);
+
+bool is_scattered(const warp_request& request);
 
 struct bank_passes {
-  int taken;
-  int least;
+  int taken = 0;
+  int least = 0;   ///< without conflicts
+  int cycles = 0;  ///< a part of the warp takes its time even if it is idle
 };
 
-/// How many passes through the 32 banks of shared memory a request takes.
-bank_passes count_bank_passes(const warp_request& request);
+/// Through the 32 banks. With `take_turns`, lanes that aim at one word do not share a pass.
+bank_passes count_bank_passes(const warp_request& request, bool take_turns);
 
 }  // namespace cuvette::detail::simt

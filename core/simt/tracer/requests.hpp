@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <unordered_map>
+#include <map>
 #include <vector>
 
 #include "simt/kernel.hpp"
@@ -10,50 +10,61 @@ namespace cuvette::detail::simt {
 
 /// One instruction of one warp.
 struct warp_request {
-  const region* where = nullptr;
+  code_site site = 0;
+  int warp = 0;
   std::size_t size = 0;
   access_form form{};
-  std::size_t lanes = 0;
-  std::array<std::uintptr_t, 32> addresses{};
+  unsigned lanes = 0;
+  lane_addresses addresses{};
+  std::vector<std::pair<const region*, unsigned>> regions{};  ///< with their lanes
+
+  void join(unsigned these, const lane_addresses& at, const region* where) {
+    lanes |= these;
+    if (these == ~0U) {
+      addresses = at;
+    } else {
+      for_each_lane(these, [&](int lane) { addresses[lane] = at[lane]; });
+    }
+    for (auto& [known, its] : regions) {
+      if (known != where) continue;
+      its |= these;
+      return;
+    }
+    regions.emplace_back(where, these);
+  }
 };
 
-/// Regroups accesses, which may come lane by lane, as a GPU issues them: the k-th visits of a
-/// warp's lanes to one place in the code are one request.
+/// Regroups accesses that come lane by lane as a GPU issues them: the k-th visits of a warp's lanes
+/// to one place in the code are one request.
 class request_collector {
  public:
-  explicit request_collector(int threads) : threads_(threads) {}
-
-  void add(const lane_access& access, const region& where) {
-    place& site = places_[access.site];
-    if (site.visits.empty()) site.visits.resize(threads_);
-    if (site.by_warp.empty()) site.by_warp.resize(ceil_div(threads_, 32));
-    std::vector<warp_request>& requests = site.by_warp[access.thread / 32];
-    const std::size_t visit = site.visits[access.thread]++;
-    if (visit == requests.size()) requests.push_back({&where, access.size, access.form});
-    warp_request& request = requests[visit];
-    if (request.where == &where) request.addresses[request.lanes++] = access.address;
+  void add(const memory_instruction& single) {
+    const int lane = std::countr_zero(single.threads.lanes);
+    place& at = places_[{single.threads.warp, single.site}];
+    const std::size_t visit = at.visits[lane]++;
+    if (visit == at.requests.size()) {
+      at.requests.push_back(all_.size());
+      all_.push_back({single.site, single.threads.warp, single.size, single.form});
+    }
+    all_[at.requests[visit]].join(single.threads.lanes, single.addresses, &single.where);
   }
 
   /// Hands over all requests so far. Call it where the threads are in step again.
   template <class Take>
   void flush(const Take& take) {
-    for (auto& [address, site] : places_) {
-      site.visits.clear();
-      for (std::vector<warp_request>& requests : site.by_warp) {
-        for (const warp_request& request : requests) take(request);
-        requests.clear();
-      }
-    }
+    for (warp_request& request : all_) take(request);
+    all_.clear();
+    places_.clear();
   }
 
  private:
   struct place {
-    std::vector<std::size_t> visits;  // by thread
-    std::vector<std::vector<warp_request>> by_warp;
+    std::array<std::size_t, warp_size> visits{};
+    std::vector<std::size_t> requests;
   };
 
-  int threads_;
-  std::unordered_map<code_site, place> places_;
+  std::vector<warp_request> all_;
+  std::map<std::pair<int, code_site>, place> places_;  // by warp and site
 };
 
 }  // namespace cuvette::detail::simt

@@ -43,8 +43,13 @@ bool trace_session::add_transfer(std::uintptr_t from, std::size_t bytes) {
                              .lines = size / results::line_bytes,
                              .stretches = size / results::stretch_bytes};
   results::launch_trace& transfer = launches_.emplace_back();
-  transfer.buffers.push_back({.name = "destination", .size = size, .writes = all});
-  if (from != 0) transfer.buffers.push_back({.name = "source", .size = size, .reads = all});
+  transfer.statements.emplace_back();
+  transfer.buffers.push_back({"destination", size});
+  transfer.accesses.push_back({.kind = results::access_kind::write, .is_bulk = true, .total = all});
+  if (from != 0) {
+    transfer.buffers.push_back({"source", size});
+    transfer.accesses.push_back({.buffer = 1, .is_bulk = true, .total = all});
+  }
 
   constexpr std::size_t largest = std::size_t{16} << 20;
   if (bytes > largest) return false;

@@ -25,6 +25,9 @@ class trace_session {
   /// Runs `work`, whose launches run only a sample of their blocks, and returns what they did.
   std::vector<results::launch_trace> record(first_touch before_access, function_ref<void()> work);
 
+  bool lists_code = false;      ///< traces get all that `explain` shows
+  bool runs_one_block = false;  ///< of each launch, since only their shapes matter
+
   /// If set, an executor that can do so runs the last block of each launch, and notes the 32-bit
   /// index that comes closest to its limit.
   bool watches_indices = false;
@@ -42,6 +45,7 @@ class trace_session {
 
   int multiprocessors() const { return multiprocessors_; }
   first_touch before_access() const { return before_access_; }
+  std::size_t launches() const { return launches_.size(); }
   void add_launch(results::launch_trace launch) { launches_.push_back(std::move(launch)); }
 
   /// Records a copy, or a fill if `from` is 0. Returns whether it is still to be carried out, which

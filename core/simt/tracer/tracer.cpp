@@ -1,85 +1,186 @@
 #include "simt/tracer/tracer.hpp"
 
-#include <cuvette/error.hpp>
-
+#include <numeric>
 #include <utility>
-
-#include "base/hash.hpp"
-#include "base/text.hpp"
 
 namespace cuvette::detail::simt {
 namespace {
 
-constexpr std::int64_t most_blocks = 32;
-constexpr std::int64_t enough_accesses = 100'000;
-constexpr std::int64_t most_accesses = 40'000'000;  // in one block: about 400 MB of requests
+// Effort is counted in the time that emulating a plain warp instruction takes.
+constexpr double effort_of_request = 8;
+constexpr double effort_of_line = 4;
+constexpr double most_effort = 2e8;  // some seconds, and up to 800 MB of history
+
 }  // namespace
 
-tracer::tracer(kernel& code, const geometry& shape, first_touch before_access)
-    : code_(code),
-      shape_(shape),
-      before_access_(before_access),
-      requests_(static_cast<int>(shape.block.count())),
-      chains_(shape.block.count()) {}
-
-std::optional<std::int64_t> tracer::next_block() const {
-  const std::int64_t blocks = shape_.grid.count();
-  if (sampled_ == std::min(blocks, most_blocks) || accesses_ > enough_accesses) return {};
-  // At random, since any fixed step would fall in with some grid's rows.
-  return blocks <= most_blocks ? sampled_
-                               : static_cast<std::int64_t>(base::random_bits(1, sampled_) % blocks);
+tracer::tracer(kernel& code, const geometry& shape, const trace_session& session)
+    : tracer(code, shape, session, {}, {}) {
+  chains_.resize(shape.block.count());
 }
 
-void tracer::begin_block(std::int64_t /*block*/) { sectors_in_l1_.clear(); }
+tracer::tracer(kernel& code, const geometry& shape, const trace_session& session, extent cluster,
+               function_ref<site_facts(code_site)> facts_of)
+    : code_(code),
+      shape_(shape),
+      session_(session),
+      find_facts_(facts_of),
+      sample_({shape.grid.x / cluster.x, shape.grid.y / cluster.y, shape.grid.z / cluster.z}),
+      accounts_(session.before_access()) {}
+
+// A case of many launches gets fewer blocks of each.
+std::optional<std::int64_t> tracer::next_block() {
+  if (session_.runs_one_block && begun_ > 0) return std::nullopt;
+  return sample_.next(effort_ * static_cast<double>(1 + session_.launches() / 2));
+}
+
+const site_facts& tracer::facts_of(code_site site) {
+  const auto [entry, is_new] = facts_.try_emplace(site);
+  if (is_new) {
+    entry->second = find_facts_ ? find_facts_(site)
+                                : site_facts{.statement = static_cast<int>(facts_.size() - 1)};
+  }
+  return entry->second;
+}
+
+void tracer::spend(double effort) {
+  current_->work += effort;
+  if ((effort_ += effort) > most_effort)
+    throw unsupported("one block does too much to be followed on the CPU");
+}
+
+void tracer::begin_block(std::int64_t block) {
+  resume_block(block);
+  current_->number = begun_++;
+  sectors_in_l1_.clear();
+}
+
+void tracer::resume_block(std::int64_t block) {
+  count_latest();
+  current_ = &blocks_[current_index_ = block];
+}
 
 void tracer::end_block() {
   end_phase();
-  for (auto& [where, counters] : buffers_) {
-    for (traffic_counter* each : {&counters.reads, &counters.writes, &counters.atomics}) {
-      each->end_block();
+  accounts_.end_block(current_->history);
+  count_runs(*current_);
+  sample_.add_work(current_->work);
+  int rounds = 0;
+  for (const auto& [barrier, fills] : current_->fills) rounds = std::max(rounds, fills);
+  sums_.bulk_rounds += rounds;
+  sums_.bulk_stages += static_cast<double>(current_->fills.size());
+  blocks_.erase(current_index_);
+}
+
+void tracer::ran(lane_group threads, code_site first, std::uint32_t count) {
+  count_latest();
+  const auto mark = [&](auto& changes, int amount) {
+    if (changes.size() <= first + count) changes.resize(first + count + 1);
+    changes[first] += amount;
+    changes[first + count] -= amount;
+  };
+  mark(current_->run_changes[threads.warp], 1);
+  mark(current_->lane_changes, std::popcount(threads.lanes));
+  spend(count);
+}
+
+void tracer::count_runs(const running_block& ended) {
+  runs_.resize(std::max(runs_.size(), ended.lane_changes.size()));
+  const auto add = [&](const auto& changes, double site_runs::* member) {
+    std::int64_t now = 0;
+    std::int64_t sum = 0;
+    for (std::size_t site = 0; site < changes.size(); ++site) {
+      sum += now += changes[site];
+      runs_[site].*member += static_cast<double>(now);
     }
-  }
-  ++sampled_;
+    return sum;
+  };
+  add(ended.lane_changes, &site_runs::lanes);
+  std::array<std::int64_t, 32> lengths{};
+  for (std::size_t warp = 0; warp < lengths.size(); ++warp)
+    lengths[warp] = add(ended.run_changes[warp], &site_runs::all);
+  add(ended.run_changes[std::ranges::max_element(lengths) - lengths.begin()], &site_runs::longest);
 }
 
 void tracer::access(const memory_instruction& instruction) {
-  if (instruction.where.kind == region_kind::variable) return;
+  if (instruction.is_mbarrier) return;
+  // g++ cannot tell constants from other variables, and most are.
+  if (!find_facts_ && instruction.where.kind == region_kind::variable) return;
+  accounts_.prepare(instruction);
   if (!instruction.pieces.empty()) {
-    if (instruction.where.shared()) return;  // these take no part in a warp's passes over the banks
-    lane_access piece = instruction.of_lane(std::countr_zero(instruction.threads.lanes));
-    for (const byte_range& each : instruction.pieces) {
-      std::tie(piece.address, piece.size) = std::pair(each.first, each.size);
-      follow(piece, &instruction.where);
-    }
+    const std::size_t lines =
+        accounts_.add_bulk(instruction, facts_of(instruction.site).statement, current_->history);
+    spend(effort_of_line * static_cast<double>(lines + instruction.pieces.size() / 8));
     return;
   }
-  for_each_lane(instruction.threads.lanes,
-                [&](int lane) { follow(instruction.of_lane(lane), &instruction.where); });
+  if (!find_facts_ && std::has_single_bit(instruction.threads.lanes)) {
+    follow_lane(instruction);
+    return;
+  }
+  if (latest_.site != instruction.site || latest_.warp != instruction.threads.warp ||
+      latest_.form != instruction.form || (latest_.lanes & instruction.threads.lanes) != 0) {
+    count_latest();
+  }
+  latest_.site = instruction.site;
+  latest_.warp = instruction.threads.warp;
+  latest_.size = instruction.size;
+  latest_.form = instruction.form;
+  latest_.join(instruction.threads.lanes, instruction.addresses, &instruction.where);
 }
 
-void tracer::follow(const lane_access& access, const region* where) {
-  if (++accesses_ > most_accesses) throw error("one block does too much to be followed on the CPU");
-  requests_.add(access, *where);
+void tracer::follow_lane(const memory_instruction& instruction) {
+  spend(4);
+  requests_.add(instruction);
+  const lane_access access = instruction.of_lane(std::countr_zero(instruction.threads.lanes));
+  const region& where = instruction.where;
   load_chain& chain = chains_[access.thread];
-  if (where->shared()) {
+  if (where.shared()) {
     if (access.form.atomic()) chain.wait();
     return;
   }
-
   const bool seen = !sectors_in_l1_.insert(access.address / results::sector_bytes).second;
-  if (!seen || access.size > results::sector_bytes) before_access_(access.address, access.size);
   if (access.form.reads_only()) {
-    chain.load(access, *where, seen || where->size <= results::stays_in_l1);
+    chain.load(access, where, seen || where.size <= results::stays_in_l1);
   } else {
     chain.wait();
   }
 }
 
+void tracer::count(warp_request& request) {
+  const std::size_t lines =
+      accounts_.add(request, facts_of(request.site), current_->history, current_->number);
+  spend(effort_of_request + effort_of_line * static_cast<double>(lines));
+}
+
+void tracer::count_latest() {
+  if (latest_.lanes == 0) return;
+  count(latest_);
+  latest_.lanes = 0;
+  latest_.regions.clear();
+}
+
+void tracer::access_private(const private_access& access) {
+  if (access.is_local && facts_of(access.site).is_merged) return;
+  accounts_.add_private(
+      access.is_local ? results::access_space::local : results::access_space::constant, access,
+      facts_of(access.site).statement);
+  spend(effort_of_request);
+}
+
+void tracer::signal(barrier_key barrier) {
+  if (barrier.home == this_block) current_->fills.try_emplace(barrier.id);
+}
+
+void tracer::complete(barrier_key barrier) {
+  const auto home = blocks_.find(barrier.home == this_block ? current_index_ : barrier.home);
+  if (home != blocks_.end() && home->second.fills.contains(barrier.id))
+    ++home->second.fills[barrier.id];
+}
+
 void tracer::warp_met(lane_group threads, warp_operation operation) {
-  if (operation == warp_operation::sync || operation == warp_operation::active_mask) return;
-  sums_.shared_passes += 1;
-  sums_.least_shared_passes += 1;
-  load_chain& chain = chains_[threads.warp * warp_size + std::countr_zero(threads.lanes)];
+  if (find_facts_ || operation == warp_operation::sync || operation == warp_operation::active_mask)
+    return;
+  sums_.shuffles += 1;
+  load_chain& chain = chains_[threads.first_thread()];
   chain.wait();
   ++chain.shuffles;
 }
@@ -90,7 +191,9 @@ void tracer::release_barrier() {
 }
 
 void tracer::end_phase() {
-  requests_.flush([&](const warp_request& request) { count(request); });
+  count_latest();
+  requests_.flush([&](warp_request& request) { count(request); });
+  current_->history.bring_in_step();
   for (load_chain& chain : chains_) chain.wait();
   const auto longest = [&](int load_chain::* member) {
     int most = 0;
@@ -101,63 +204,32 @@ void tracer::end_phase() {
   sums_.memory_rounds += memory_rounds;
   // The threads that run after the first find its sectors in L1, but on a GPU they wait with it.
   sums_.cached_rounds += std::max(longest(&load_chain::cached_rounds) - memory_rounds, 0);
-  sums_.shuffles += longest(&load_chain::shuffles);
-}
-
-void tracer::count(const warp_request& request) {
-  if (request.where->shared()) {
-    const bank_passes passes = count_bank_passes(request);
-    sums_.shared_passes += passes.taken;
-    sums_.least_shared_passes += passes.least;
-    return;
-  }
-  buffer_counters& counters = buffers_[request.where];
-  if (!request.form.atomic()) {
-    (request.form.reads_only() ? counters.reads : counters.writes).add(request);
-    return;
-  }
-  counters.atomics.add(request);
-  // A line takes a sector at a time, and the lanes that aim at one word in turn.
-  std::map<std::uintptr_t, double> on_word;
-  std::map<std::uintptr_t, double> on_sector;
-  for (std::size_t lane = 0; lane < request.lanes; ++lane) {
-    double& turns = on_sector[request.addresses[lane] / results::sector_bytes];
-    turns = std::max(turns, ++on_word[request.addresses[lane]]);
-  }
-  for (const auto& [sector, turns] : on_sector) {
-    const std::uintptr_t line = sector * results::sector_bytes / results::line_bytes;
-    counters.atomics_in_line[line] += turns;
-    counters.blocks_in_line[line].insert(sampled_);
-  }
+  sums_.shuffle_rounds += longest(&load_chain::shuffles);
 }
 
 results::launch_trace tracer::result() const {
   results::launch_trace whole = sums_;
-  const auto sampled = static_cast<double>(sampled_);
+  const backend::kernel_resources needs = code_.resources();
   whole.blocks = static_cast<double>(shape_.grid.count());
   whole.threads = static_cast<double>(shape_.block.count());
-  whole.shared_bytes =
-      static_cast<double>(shape_.shared_bytes + code_.resources().static_shared_bytes);
-  for (double* each :
-       {&whole.memory_rounds, &whole.cached_rounds, &whole.barriers, &whole.shuffles}) {
-    *each /= sampled;
+  whole.shared_bytes = static_cast<double>(shape_.shared_bytes + needs.static_shared_bytes);
+  whole.registers = needs.registers;
+  whole.local_bytes = static_cast<double>(needs.local_bytes);
+  whole.sampled_blocks = sample_.blocks();
+  whole.longest_block = sample_.most_work();
+  whole.work_spread = sample_.deviation();
+  for (double* each : {&whole.memory_rounds, &whole.cached_rounds, &whole.barriers,
+                       &whole.shuffle_rounds, &whole.bulk_stages, &whole.bulk_rounds}) {
+    *each /= whole.sampled_blocks;
   }
-  const double scale = whole.blocks / sampled;
-  whole.shared_passes *= scale;
-  whole.least_shared_passes *= scale;
-  for (const auto& [where, counters] : buffers_) {
-    results::buffer_trace buffer{.name = where->name,
-                                 .size = static_cast<double>(where->size),
-                                 .reads = counters.reads.scaled(scale),
-                                 .writes = counters.writes.scaled(scale),
-                                 .atomics = counters.atomics.scaled(scale)};
-    for (const auto& [line, turns] : counters.atomics_in_line) {
-      // Only a line that most sampled blocks use is used by the other blocks too.
-      const bool common = 2 * std::ssize(counters.blocks_in_line.at(line)) > sampled_ &&
-                          (sampled_ > 1 || where->size <= results::stays_in_l1);
-      buffer.atomic_queue = std::max(buffer.atomic_queue, common ? turns * scale : turns);
-    }
-    whole.buffers.push_back(std::move(buffer));
+  whole.shuffles *= whole.blocks / whole.sampled_blocks;
+  accounts_.fill(whole);
+  if (find_facts_) return whole;
+  whole.statements.resize(facts_.size());
+  for (const auto& [site, facts] : facts_) {
+    if (!session_.lists_code) break;  // each line takes a run of addr2line
+    const source_place place = code_.source_line(site);
+    if (place.line > 0) whole.statements[facts.statement] = {place.file, place.line};
   }
   return whole;
 }
