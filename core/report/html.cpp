@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/units.hpp"
+#include "report/counters.hpp"
 #include "report/page_cases.hpp"
 #include "report/remarks.hpp"
 #include "report/summary.hpp"
@@ -27,6 +28,23 @@ base::json describe(const remark& note) {
           {"findings", findings}};
 }
 
+base::json describe(const counter_table& counted) {
+  base::json columns = base::json::array();
+  for (const table_column& column : counted.content.columns)
+    columns.push_back({{"title", column.title}, {"numeric", column.side == align::right}});
+  base::json rows = base::json::array();
+  for (std::size_t row = 0; row < counted.content.rows.size(); ++row) {
+    base::json& cells = rows.emplace_back(base::json::array());
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      base::field_writer cell;
+      cell("text", counted.content.rows[row][i].text);
+      cell("number", counted.numbers[row][i]);
+      cells.push_back(std::move(cell.object));
+    }
+  }
+  return {{"title", counted.title}, {"columns", std::move(columns)}, {"rows", std::move(rows)}};
+}
+
 base::json roof_of(const results::device_record& device,
                    const std::vector<model::machine>& profiles) {
   const auto profile = std::ranges::find_if(
@@ -43,6 +61,8 @@ base::json describe(const results::named_results& run, const page_options& optio
   base::json notes = base::json::array();
   for (const remark& each : remarks(run.content))
     (each.shade == tone::bad ? failures : notes).push_back(describe(each));
+  base::json counters = base::json::array();
+  for (const counter_table& each : counter_tables(run.content)) counters.push_back(describe(each));
   return {{"name", run.name},
           {"headline", headline(context)},
           {"tally", tally(run.content)},
@@ -50,6 +70,7 @@ base::json describe(const results::named_results& run, const page_options& optio
           {"emulated", context.emulated()},
           {"predicted", context.predicted()},
           {"roof", roof_of(context.device, options.profiles)},
+          {"counters", std::move(counters)},
           {"failures", std::move(failures)},
           {"notes", std::move(notes)}};
 }
@@ -61,8 +82,9 @@ std::string to_html(const std::vector<results::named_results>& runs, const page_
     return base::read_file(std::filesystem::path(options.assets) / name);
   };
   std::string scripts;
-  for (const char* name : {"widgets.js", "runs.js", "plot.js", "answer.js", "charts.js",
-                           "speedups.js", "heat.js", "limits.js", "cases.js", "report.js"}) {
+  for (const char* name :
+       {"widgets.js", "runs.js", "plot.js", "answer.js", "charts.js", "speedups.js", "heat.js",
+        "limits.js", "cases.js", "counters.js", "report.js"}) {
     scripts += asset(name);
   }
   std::string page = asset("report.html");

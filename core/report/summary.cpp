@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/counters.hpp"
 #include "report/margins.hpp"
 #include "report/remarks.hpp"
 #include "results/baselines.hpp"
@@ -202,6 +203,8 @@ table check_table(const results::run& all) {
 std::string to_text(const results::run& all, const table& body, bool coloured) {
   std::string text =
       fmt::format("{}\n\n{}\n", base::printable(headline(all.context)), body.to_text(coloured));
+  for (const counter_table& each : counter_tables(all))
+    text += fmt::format("{}\n\n{}\n", each.title, each.content.to_text(coloured));
   for (const remark& each : remarks_below(body, all))
     text += paint(each.line(), each.shade, coloured) + '\n';
   return text + tally(all) + '\n';
@@ -210,6 +213,8 @@ std::string to_text(const results::run& all, const table& body, bool coloured) {
 std::string to_markdown(const results::run& all, const table& body) {
   std::string text = fmt::format("{}: {}.\n\n{}", escape_markdown(headline(all.context)),
                                  tally(all), body.to_markdown());
+  for (const counter_table& each : counter_tables(all))
+    text += fmt::format("\n{}.\n\n{}", each.title, each.content.to_markdown());
   const std::vector<remark> lines = remarks_below(body, all);
   if (!lines.empty()) text += '\n';
   for (const remark& each : lines) text += fmt::format("- {}\n", escape_markdown(each.line()));

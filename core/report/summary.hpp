@@ -18,7 +18,7 @@ table results_table(const results::run& all);
 /// A row for each variant, whatever its sizes.
 table check_table(const results::run& all);
 
-/// A headline, a table, the remarks and the tally.
+/// A headline, a table, any counters, the remarks and the tally.
 std::string to_text(const results::run& all, const table& body, bool coloured);
 std::string to_markdown(const results::run& all, const table& body);
 

@@ -47,6 +47,13 @@ int rank(status state) {
   return static_cast<int>(std::ranges::find(order, state) - order.begin());
 }
 
+/// Those that `kept` lacks. Measured ones replace emulated ones.
+void take_counters(case_record& kept, case_record& repeat) {
+  kept.counters.merge(repeat.counters);
+  if (!kept.emulated_counters) kept.emulated_counters = std::move(repeat.emulated_counters);
+  if (!kept.counters.empty()) kept.emulated_counters.reset();
+}
+
 /// Gathers cases, each once. Where verdicts differ, a failure is never hidden.
 class case_set {
  public:
@@ -65,9 +72,12 @@ class case_set {
       files_.push_back(&file);
       return true;
     }
-    if (earlier->state == record.state) return false;
     const std::size_t number = earlier - cases.data();
     case_record& kept = cases[number];
+    if (kept.state == record.state) {
+      take_counters(kept, record);
+      return false;
+    }
     const std::string conflict =
         fmt::format("conflict: {} in '{}', but {} in '{}'", cuvette::to_string(kept.state),
                     *files_[number], cuvette::to_string(record.state), file);

@@ -86,6 +86,13 @@ struct prediction_record {
   counter_values counters{};          ///< as emulated
 };
 
+/// What stands in for hardware counters that were asked for, and could not be read.
+struct emulated_counters_record {
+  std::string machine;
+  axis_values params;  ///< if they are for another size than the case's
+  counter_values values;
+};
+
 enum class skip_cause : std::uint8_t {
   infeasible,
   needs_gpu,
@@ -124,6 +131,8 @@ struct case_record {
   std::optional<speedup> over_baseline;
   std::optional<launch_record> launch;
   std::optional<prediction_record> predicted;
+  counter_values counters;  ///< of one launch, and always measured
+  std::optional<emulated_counters_record> emulated_counters;
   std::vector<warning> warnings;
   std::vector<finding> findings;
   std::string device_uuid;

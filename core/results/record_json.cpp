@@ -82,6 +82,13 @@ void fields(Fields& f, prediction_record& value) {
 }
 
 template <class Fields>
+void fields(Fields& f, emulated_counters_record& value) {
+  f("machine", value.machine);
+  f("params", value.params);
+  f("values", value.values);
+}
+
+template <class Fields>
 void fields(Fields& f, finding& value) {
   f.required("kind", value.kind);
   f("file", value.file);
@@ -107,6 +114,8 @@ void fields(Fields& f, case_record& value) {
   f("measurement", value.measured);
   f("launch", value.launch);
   f("prediction", value.predicted);
+  f("counters", value.counters);
+  f("emulated_counters", value.emulated_counters);
   f("warnings", value.warnings);
   f("findings", value.findings);
   f("device_uuid", value.device_uuid);
@@ -288,6 +297,7 @@ template <>
 json encode(const results::case_record& value) {
   json object = encode_fields(value);
   if (!value.time_ns) object["time_ns"] = nullptr;
+  if (value.counters.empty()) object.erase("counters");
   return object;
 }
 template <>

@@ -62,6 +62,20 @@ class Report(Page):
         self.assertIn(name, cells)
         self.assertEqual(images, 0)
 
+    def test_counters_get_tables_that_say_which_are_emulated(self):
+        name = "<img src=x>"
+        cases = [case(n, 1e4, counters={name: value}) for n, value in [(1, 100), (2, 99)]]
+        cases += [case(3, 1e4, emulated_counters={"params": {"n": 9}, "values": {name: 7}})]
+        script = """all('#counters th')[4].click();
+            return [texts('#counters h3'), rows('#counters tbody tr'), all('img').length]"""
+        titles, rows, images = self.ask([write(self.folder / "a.json", cases)], script)
+        self.assertRegex("|".join(titles), r"^Hardware counters.*\|Emulated counters, not measured")
+        self.assertEqual(
+            [row[2:] for row in rows],
+            [["n=2", name, "99"], ["n=1", name, "100"], ["n=3", "n=9", name, "7"]],
+        )
+        self.assertEqual(images, 0)
+
     def test_the_table_sorts_by_value(self):
         file = write(self.folder / "a.json", [case(1, 2e6), case(2, 900), case(3, 3e4)])
         script = """const i = texts('#cases th').indexOf('time');

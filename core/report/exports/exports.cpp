@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "results/baselines.hpp"
 #include "results/record_json.hpp"
@@ -29,6 +30,40 @@ void add_interval(std::vector<std::string>& cells, const results::interval* valu
     cells.push_back(value != nullptr ? csv_number(value->*member) : "");
   }
 }
+
+/// A column for each metric that any case has. Emulated ones have columns of their own.
+class counter_columns {
+ public:
+  explicit counter_columns(const results::run& all) {
+    for (const results::case_record& record : all.cases) {
+      for (const auto& [name, value] : record.counters) measured_.insert(name);
+      if (!record.emulated_counters) continue;
+      for (const auto& [name, value] : record.emulated_counters->values) emulated_.insert(name);
+    }
+  }
+
+  void add_titles(std::vector<std::string>& header) const {
+    for (const std::string& name : measured_) header.push_back(csv_text(name));
+    if (!emulated_.empty()) header.emplace_back("emulated_at");
+    for (const std::string& name : emulated_) header.push_back(csv_text("emulated_" + name));
+  }
+
+  void add_cells(std::vector<std::string>& cells, const results::case_record& record) const {
+    const auto add = [&](const std::set<std::string>& names, const results::counter_values& from) {
+      for (const std::string& name : names)
+        cells.push_back(from.contains(name) ? csv_number(from.at(name)) : "");
+    };
+    add(measured_, record.counters);
+    if (emulated_.empty()) return;
+    const auto guess = record.emulated_counters.value_or(results::emulated_counters_record{});
+    cells.push_back(csv_text(results::to_string(guess.params)));
+    add(emulated_, guess.values);
+  }
+
+ private:
+  std::set<std::string> measured_;
+  std::set<std::string> emulated_;
+};
 
 }  // namespace
 
@@ -59,6 +94,8 @@ std::string to_csv(const results::run& all) {
                                   "host_ns",
                                   "clock_ghz",
                                   "joules"};
+  const counter_columns counters(all);
+  counters.add_titles(header);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const bool taken = std::ranges::find(header, axes[i]) != header.end();
     header.insert(header.begin() + static_cast<std::ptrdiff_t>(2 + i),
@@ -91,6 +128,7 @@ std::string to_csv(const results::run& all) {
     const results::measurement method = record.measured.value_or(results::measurement{});
     for (const std::optional<double>& value : {method.host_ns, method.clock_ghz, method.joules})
       cells.push_back(value ? csv_number(*value) : "");
+    counters.add_cells(cells, record);
     text += base::join(cells, ",") + "\r\n";
   }
   return text;

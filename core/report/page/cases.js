@@ -1,7 +1,7 @@
 // The table of all cases.
 
 /// A column is {title, value, text, numeric, tone}; it sorts by `value`, with blanks last.
-function sortableTable(columns, rows) {
+function sortableTable(columns, rows, attributes = {}) {
   const page = 500;
   const body = html("tbody");
   const search = html("input", {type: "search", placeholder: "Filter", "aria-label": "Filter"});
@@ -47,7 +47,7 @@ function sortableTable(columns, rows) {
       "div", {class: "card"}, search,
       html(
           "div", {class: "scroll"},
-          html("table", {id: "cases"}, html("thead", {}, html("tr", {}, headers)), body)),
+          html("table", attributes, html("thead", {}, html("tr", {}, headers)), body)),
       more);
 }
 
@@ -93,5 +93,6 @@ function casesTable(cases) {
     {title: "limiter", value: (c) => c.limiter}
   ];
   return sortableTable(
-      columns.filter((column) => cases.some((c) => column.value(c) !== undefined)), cases);
+      columns.filter((column) => cases.some((c) => column.value(c) !== undefined)), cases,
+      {id: "cases"});
 }

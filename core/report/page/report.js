@@ -41,6 +41,7 @@ function buildPage() {
       title: "Predictions",
       content: [cards(predictionChart(cases.filter((c) => c.time > 0)))]
     },
+    {id: "counters", title: "Counters", content: [cards(runs.flatMap(counterTables))]},
     {id: "all-cases", title: "All cases", content: [casesTable(cases)]}
   ].filter(({content}) => content.some(Boolean));
   fill(
