@@ -55,6 +55,7 @@ kernel_compilers = {'cpu': cpp.cmd_array() + host_warnings + header_flags + ['-I
 
 subdir('base')
 subdir('device')
+subdir('metrics')
 subdir('simt')
 subdir('cpu')
 if has_gpu
@@ -73,7 +74,8 @@ subdir('report')
 # depends on backends[FLAVOR].
 backends = {}
 kernels = {}
-engine_libraries = [engine_library, experiment_library, cases_library, simt_library, results_library, device_library, base_library]
+engine_libraries = [engine_library, experiment_library, cases_library, simt_library, results_library]
+engine_libraries += [metrics_library, device_library, base_library]
 foreach flavor : has_gpu ? ['cpu', 'gpu'] : ['cpu']
   backends += {
     flavor: declare_dependency(

@@ -14,10 +14,11 @@ ALLOWED = {
     "cases": {"base", "device", "results"},
     # In a worker.
     "experiment": SHARED,
+    "metrics": {"base"},
     "simt": {"base", "device", "results"},
-    "engine": SHARED | {"experiment", "simt"},
+    "engine": SHARED | {"experiment", "metrics", "simt"},
     "cpu": {"base", "device", "simt"},
-    "cuda": {"base", "device"},
+    "cuda": {"base", "device", "metrics"},
     "ptx": {"base", "device", "results", "simt"},
     # In the command.
     "model": {"base", "device", "results"},

@@ -96,7 +96,7 @@ std::size_t display_width(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0) != 0x80; });
 }
 
-std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+std::string closest(std::string_view name, const std::vector<std::string>& candidates) {
   const std::string* best = nullptr;
   std::size_t best_distance = std::min(name.size(), std::max<std::size_t>(2, name.size() / 3) + 1);
   for (const std::string& candidate : candidates) {
@@ -107,7 +107,12 @@ std::string suggestion(std::string_view name, const std::vector<std::string>& ca
       best_distance = distance;
     }
   }
-  return best != nullptr ? fmt::format("; did you mean '{}'?", *best) : "";
+  return best != nullptr ? *best : "";
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+  const std::string best = closest(name, candidates);
+  return best.empty() ? "" : fmt::format("; did you mean '{}'?", best);
 }
 
 bool matches(const std::string& pattern, const std::string& name) {

@@ -36,7 +36,10 @@ std::string printable(std::string_view text);
 /// The number of code points in UTF-8 text.
 std::size_t display_width(std::string_view text);
 
-/// "; did you mean 'x'?" for the candidate closest to a misspelt name; empty if none is close.
+/// The candidate closest to a misspelt name; empty if none is close.
+std::string closest(std::string_view name, const std::vector<std::string>& candidates);
+
+/// "; did you mean 'x'?" for that candidate, or nothing.
 std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
 
 /// Whether `name` is `pattern`, or matches it as a shell glob.

@@ -9,9 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "base/shared_library.hpp"
-#include "base/text.hpp"
 #include "cuda/kernels.hpp"
+#include "metrics/cupti_library.hpp"
 
 namespace cuvette::detail::cuda {
 namespace {
@@ -114,12 +113,7 @@ class cupti {
     }
   }
 
-  // Only the major version that we were compiled for has the same records.
-  std::string file_ = fmt::format("libcupti.so.{}", CUDA_VERSION / 1000);
-  // The worker's own search path has the folder of the toolkit that it was linked with.
-  base::shared_library library_{file_, CUVETTE_CUPTI_FOLDER "/" + file_,
-                                "/usr/local/cuda/extras/CUPTI/lib64/" + file_,
-                                "/usr/local/cuda/lib64/" + file_};
+  const base::shared_library& library_ = metrics::cupti_library();
   decltype(&cuptiActivityEnable) enable_ =
       library_.find<decltype(cuptiActivityEnable)>("cuptiActivityEnable");
   decltype(&cuptiActivityDisable) disable_ =

@@ -1,7 +1,3 @@
-toolkit_flags = []
-foreach folder : [toolchain['include'], toolchain['cupti_include']]
-  toolkit_flags += folder in ['', '/usr/include'] ? [] : ['-isystem' + folder]
-endforeach
 toolkit = declare_dependency(
   compile_args: toolkit_flags,
   dependencies: [cpp.find_library('cudart_static', dirs: toolchain['libraries']), cpp.find_library('rt')],
@@ -19,6 +15,7 @@ cuda_kernels = custom_target(
 )
 cuda_library = static_library(
   'cuvette-cuda',
+  'counters.cpp',
   'cupti.cpp',
   'cupti_timer.cpp',
   'device.cpp',
@@ -27,13 +24,13 @@ cuda_library = static_library(
   'management.cpp',
   'memory.cpp',
   'profiler.cpp',
+  'range_profiler.cpp',
   'status.cpp',
   'streams.cpp',
   'texture.cpp',
   'timers.cpp',
   cuda_kernels,
-  # CUPTI is loaded at run time, and a toolkit need not have it.
-  cpp_args: toolchain['cupti_include'] != '' ? '-DCUVETTE_CUPTI_FOLDER="@0@"'.format(toolchain['cupti']) : [],
+  cpp_args: cupti_flags,
   kwargs: library_options + {'dependencies': [fmt, toolkit]},
 )
-cuda_backend = declare_dependency(link_with: cuda_library, dependencies: toolkit)
+cuda_backend = declare_dependency(link_with: [cuda_library, metrics_library], dependencies: toolkit)

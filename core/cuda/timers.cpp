@@ -4,6 +4,7 @@
 
 #include "base/process.hpp"
 #include "base/stopwatch.hpp"
+#include "cuda/counters.hpp"
 #include "cuda/kernels.hpp"
 #include "cuda/management.hpp"
 #include "cuda/status.hpp"
@@ -65,6 +66,8 @@ class gpu_timer final : public backend::timer {
     }
     return found;
   }
+
+  backend::counter_reader& counters() override { return cuda::device_counters(); }
 
  private:
   cuda::managed_card card_{backend::identify().device.uuid};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuvette/detail/function_ref.hpp>
+#include <cuvette/error.hpp>
 #include <cuvette/stream.hpp>
 
 #include <cstdint>
@@ -42,6 +43,8 @@ struct timed_batch {
   double seconds = 0;           ///< of the whole call, flushes and waiting included
 };
 
+class counter_reader;
+
 class timer {
  public:
   timer() = default;
@@ -69,6 +72,9 @@ class timer {
 
   /// What spoils its measurements at this moment, each with advice.
   virtual std::vector<std::string> disturbances(bool /*expects_power_limit*/) const { return {}; }
+
+  /// Throws `error`, with the cause, if there are none to read.
+  virtual counter_reader& counters() { throw error("no GPU is in use"); }
 };
 
 }  // namespace cuvette::detail::backend
