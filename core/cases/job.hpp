@@ -20,10 +20,20 @@ struct job_options {
 
   bool checks_full_shape = false;  ///< in a check, see that the GPU's size could be launched too
 
+  /// If there are any, the worker reads these counters in place of verifying and timing. It is
+  /// `run_plan` that sets them, for its stage of counting.
+  std::vector<std::string> counted_metrics{};
+
   // For predicting.
   int multiprocessors = 1;    ///< of the GPU that the trace is for
   bool at_full_size = false;  ///< trace at the full defaults of the sizes, whatever the case's own
   bool lists_code = false;    ///< add the text of the PTX and the cubin to a trace
+};
+
+/// What a worker says of some metrics.
+struct counter_support {
+  std::vector<std::string> flaws;  ///< for each, why its chip cannot count it; empty if it can
+  std::string obstacle;            ///< why it can read no counters at all; empty if it can
 };
 
 /// What a worker is doing, so that a crash or a hang can be charged to the right cases.

@@ -14,6 +14,9 @@ inline constexpr int worker_descriptor = 3;
 // From the command.
 struct catalog_request {};
 struct context_request {};  ///< opens the device
+struct counters_request {   ///< answered by `counter_support`
+  std::vector<std::string> metrics;
+};
 struct quit_request {};
 struct job_request {
   job work;
@@ -46,9 +49,9 @@ struct worker_failed {
   bool is_usage_error = false;  ///< bad input, which is no verdict on a case and ends the command
 };
 
-using message =
-    std::variant<catalog_request, context_request, quit_request, job_request, catalog_reply,
-                 context_reply, step_begun, case_finished, job_finished, worker_failed>;
+using message = std::variant<catalog_request, context_request, quit_request, job_request,
+                             catalog_reply, context_reply, step_begun, case_finished, job_finished,
+                             worker_failed, counters_request, counter_support>;
 
 class channel {
  public:

@@ -6,6 +6,7 @@
 
 #include "engine/full_shape.hpp"
 #include "engine/idle_kernels.hpp"
+#include "engine/measure/count.hpp"
 #include "engine/measure/measure.hpp"
 #include "engine/needs.hpp"
 #include "engine/tensors/files.hpp"
@@ -100,7 +101,11 @@ void run_problem(const problem& live, case_list& cases, const cases::job_options
     const launcher run{live, data, cases, queue, options.dump_folder};
     run.plan();
     if (cases.open().empty()) return;
-    (live.hooks().arguments != nullptr ? run_with_data : run_without_data)(run, options);
+    if (!options.counted_metrics.empty()) {
+      read_counters(run, options);
+    } else {
+      (live.hooks().arguments != nullptr ? run_with_data : run_without_data)(run, options);
+    }
   });
 }
 

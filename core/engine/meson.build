@@ -9,6 +9,7 @@ engine_library = static_library(
   'in_process.cpp',
   'launcher.cpp',
   'lazy_data.cpp',
+  'measure/count.cpp',
   'measure/measure.cpp',
   'measure/sampler.cpp',
   'measure/sustained.cpp',

@@ -18,6 +18,7 @@
 #include "device/no_device.hpp"
 #include "engine/check_sizes.hpp"
 #include "engine/engine.hpp"
+#include "engine/measure/count.hpp"
 #include "results/record_findings.hpp"
 
 namespace cuvette::detail::engine {
@@ -90,6 +91,8 @@ class server {
       reply(catalog);
     } else if (std::holds_alternative<cases::context_request>(request)) {
       reply(cases::context_reply{context()});
+    } else if (const auto* query = std::get_if<cases::counters_request>(&request)) {
+      reply(examine_counters(query->metrics));
     } else if (const auto* order = std::get_if<cases::job_request>(&request)) {
       run(order->work, order->options);
       reply(cases::job_finished{});

@@ -24,6 +24,7 @@ sweep_library = static_library(
   'build/worker.cpp',
   'calibration.cpp',
   'compute_sanitizer.cpp',
+  'counters.cpp',
   'dispatcher.cpp',
   'exec.cpp',
   'gate.cpp',

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "results/writer.hpp"
 #include "sweep/compute_sanitizer.hpp"
+#include "sweep/counters.hpp"
 #include "sweep/predictions.hpp"
 #include "sweep/resume.hpp"
 
@@ -55,6 +56,30 @@ void confirm_slowdowns(results::run& all, worker_pool& workers, const cases::pla
                 {{}, listener.warning, listener.tick});
 }
 
+void read_counters(results::run& all, worker_pool& workers, const cases::plan& chosen,
+                   const counter_plan& counting, const plan_options& options,
+                   const plan_listener& listener) {
+  if (counting.metrics.empty() || !counting.obstacle.empty()) return;
+  listener.note("reading the counters, in a fresh worker");
+  add_counters(all, workers, chosen, counting.metrics, options.dispatch,
+               {{}, listener.warning, listener.tick});
+}
+
+void stand_in_for_counters(results::run& all, const worker_pool& workers, const cases::plan& chosen,
+                           const counter_plan& counting, const plan_options& options,
+                           const plan_listener& listener) {
+  if (counting.metrics.empty()) return;
+  const std::size_t lacking =
+      options.predict_for
+          ? adopt_emulated_counters(all, counting.metrics)
+          : emulate_counters(all, workers, chosen, counting.metrics, options.dispatch);
+  if (lacking == 0) return;
+  listener.note(fmt::format(
+      "no counters for {}: an experiment needs arguments for them, and an emulated one needs a "
+      "prediction, which has only counts of instructions and traffic",
+      base::counted(lacking, "case")));
+}
+
 using place_table = std::unordered_map<results::case_id, std::int64_t, results::case_id::hash>;
 
 place_table places_in(const cases::plan& chosen, const std::vector<results::case_record>& unbuilt) {
@@ -96,6 +121,9 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
   if (options.against != nullptr) {
     require_comparable(options.against->before.context, all.context, options.against->options);
   }
+  const counter_plan counting =
+      options.counters.empty() ? counter_plan{} : plan_counters(workers, options.counters);
+  if (!counting.obstacle.empty()) listener.no_counters(counting.obstacle);
   std::optional<results::results_writer> writer;
   if (!options.results_path.empty()) writer.emplace(options.results_path, options.resume);
   const place_table places = places_in(chosen, unbuilt);
@@ -129,6 +157,7 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
               store(std::move(record));
             });
     if (options.against != nullptr) confirm_slowdowns(all, workers, chosen, options, listener);
+    read_counters(all, workers, chosen, counting, options, listener);
     if (options.predict_for && options.dispatch.job.mode == results::run_mode::run) {
       const std::string obstacle =
           add_predictions(all, workers, chosen, *options.predict_for, options.dispatch);
@@ -137,6 +166,7 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
             fmt::format("no limiters are shown: {}; 'cuvette predict' tells more", obstacle));
       }
     }
+    stand_in_for_counters(all, workers, chosen, counting, options, listener);
     all.complete = true;
   } catch (...) {  // what has finished is still kept
     outcome.early_end = std::current_exception();

@@ -18,6 +18,10 @@ struct plan_options {
       predict_for{};              ///< `run_mode::predict` needs it, and a run may have it
   bool keep_workers = false;      ///< for a further plan
   const gate* against = nullptr;  ///< cases that look slower than there are measured again
+
+  /// CUPTI's names of metrics, or `results::metric::default_set`. Each case that passes gets them
+  /// as its `counters`, or where they cannot be read as its `emulated_counters`.
+  std::vector<std::string> counters{};
 };
 
 struct plan_listener {
@@ -25,6 +29,8 @@ struct plan_listener {
   std::function<void(const results::case_record&)> finished = [](const results::case_record&) {};
   std::function<void(const std::string&)> note = [](const std::string&) {};
   std::function<void(const std::string&)> warning = [](const std::string&) {};
+  /// Before any case runs, if the counters that were asked for cannot be read.
+  std::function<void(const std::string& why)> no_counters = [](const std::string&) {};
   std::function<void()> tick = [] {};  ///< several times a second
 };
 
@@ -37,7 +43,8 @@ struct plan_outcome {
 };
 
 /// The one way to run cases, in any mode. It verifies, times or traces them; measures again those
-/// that a gate suspects; and, if there is a machine to predict for, adds predictions to the times.
+/// that a gate suspects; reads their counters; and, if there is a machine to predict for, adds
+/// predictions to the times.
 plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_options& options,
                       const plan_listener& listener = {});
 

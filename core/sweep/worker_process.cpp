@@ -96,6 +96,10 @@ results::run_context worker_process::open_device() {
   return ask<cases::context_reply>(cases::context_request{}).context;
 }
 
+cases::counter_support worker_process::examine_counters(const std::vector<std::string>& metrics) {
+  return ask<cases::counter_support>(cases::counters_request{metrics});
+}
+
 void worker_process::quit() {
   link_.send(cases::quit_request{});
   while (wait_for_bytes(patience_seconds)) {

@@ -28,6 +28,7 @@ class worker_process {
   /// `no_device_error` if it found no GPU.
   std::vector<cases::experiment_info> catalog();
   results::run_context open_device();
+  cases::counter_support examine_counters(const std::vector<std::string>& metrics);
 
   /// Lets it exit by itself, so that a profiler or sanitizer around it can finish its report.
   void quit();
