@@ -18,6 +18,11 @@ struct option {
   bool required = false;
   std::string group = "Options";
 
+  /// For an option whose value may be left out: what stands for it then, and whether the next word
+  /// is meant as its value. One that follows "=" always is.
+  std::string implied_value{};
+  std::function<bool(const std::string&)> takes_word{};
+
   bool positional() const { return !names.starts_with('-'); }
 };
 

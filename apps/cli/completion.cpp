@@ -37,7 +37,7 @@ std::string script(const std::vector<subcommand>& all) {
         takes_experiments |= what.names == "NAME" && what.repeats;
         if (what.positional()) continue;
         flags += ' ' + base::replace_all(what.names, ",", " ");
-        if (what.value.empty()) continue;
+        if (what.value.empty() || !what.implied_value.empty()) continue;
         const bool lists_choices =
             what.value.front() >= 'a' && what.value.find('|') != std::string::npos;
         values.insert(fmt::format("      {}) candidates=({}) ;;\n",

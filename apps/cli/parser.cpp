@@ -38,6 +38,20 @@ void add(CLI::App& parser, const option& what) {
   if (what.repeats && what.positional()) added->expected(1, -1)->allow_extra_args();
 }
 
+/// CLI11 would take any word for an optional value, even the name of an experiment.
+void spell_out_implied_values(const subcommand& chosen, std::vector<std::string>& words) {
+  for (const option_list& options : chosen.options) {
+    for (const option& what : options) {
+      if (what.implied_value.empty()) continue;
+      for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+        const auto next = word + 1;
+        if (*word == what.names && (next == words.end() || !what.takes_word(*next)))
+          *word += '=' + what.implied_value;
+      }
+    }
+  }
+}
+
 [[noreturn]] void refuse(const std::vector<subcommand>& subcommands, const std::string& word) {
   std::vector<std::string> names;
   names.reserve(subcommands.size());
@@ -81,6 +95,7 @@ const subcommand* parse(const std::vector<subcommand>& subcommands,
     std::for_each(dashes + 1, words.end(), chosen->pass_on);
     words.erase(dashes, words.end());
   }
+  if (chosen != subcommands.end()) spell_out_implied_values(*chosen, words);
   std::ranges::reverse(words);  // as CLI11 wants them
   try {
     app.parse(words);

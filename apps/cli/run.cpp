@@ -1,6 +1,10 @@
+#include <cuvette/error.hpp>
+
+#include "base/text.hpp"
 #include "cli/log.hpp"
 #include "cli/options.hpp"
 #include "report/summary.hpp"
+#include "results/metric.hpp"
 #include "sweep/predictions.hpp"
 
 namespace cuvette::detail::cli {
@@ -29,6 +33,45 @@ std::optional<model::machine> machine_for_limiters(const run_request& request,
   return profile;
 }
 
+/// A metric has "__" and a suffix after a dot. With either, a misspelt one is still told from the
+/// name of an experiment.
+bool looks_like_metrics(const std::string& word) {
+  if (word.starts_with('-') || word.ends_with(".cu") || word.find('/') != std::string::npos)
+    return false;
+  return word == results::metric::default_set || word.find("__") != std::string::npos ||
+         word.find_first_of(".,") != std::string::npos;
+}
+
+option counters_option(std::vector<std::string>& metrics) {
+  const auto take = [&metrics](const std::string& list) {
+    for (const std::string& name : base::split(list, ',')) {
+      if (metrics.emplace_back(base::trim(name)).empty())
+        throw usage_error(fmt::format("'{}' has an empty name", list));
+    }
+  };
+  return {.names = "--counters",
+          .value = "[METRIC,...]",
+          .help = "After timing, read hardware counters: a default set, or these, by CUPTI's names",
+          .take = take,
+          .repeats = true,
+          .group = "Measuring",
+          .implied_value = results::metric::default_set,
+          .takes_word = looks_like_metrics};
+}
+
+int run_cases(const run_request& request) {
+  const sweep::plan_options& options = request.sweep.run;
+  if (!options.counters.empty() && options.dispatch.job.mode == results::run_mode::profile)
+    throw usage_error("--profile leaves the counters to Nsight, so it cannot go with --counters");
+  return run_sweep(request.sweep,
+                   {.choose_machine =
+                        [&](const auto& context, const auto& chosen) {
+                          return machine_for_limiters(request, context, chosen);
+                        },
+                    .tabulate = [](const results::run& all,
+                                   const auto&) { return report::results_table(all); }});
+}
+
 }  // namespace
 
 subcommand run_command() {
@@ -47,6 +90,7 @@ subcommand run_command() {
                 options, "The profile for limiters and predictions (default: this GPU's, or h200)"),
             {"--no-predict", "", "Show no limiters or predictions", into(request->no_predictions)}},
            timing_options(options),
+           {counters_option(options.run.counters)},
            {{.names = "--against",
              .value = "OLD.json",
              .help = "Exit with 1 if a case is slower than in this file, and so again in a fresh "
@@ -58,16 +102,9 @@ subcommand run_command() {
            output_options(options.output)},
           "cuvette run copy difference -a n=2^28\n"
           "cuvette run 'copy/opt*' -a 'n[pow2]=[12:28:2]' -a blocksize=128,256 --json copy.json\n"
+          "cuvette run transpose --counters\n"
           "cuvette run mine.cu -I include --against main.json",
-          [request] {
-            return run_sweep(request->sweep,
-                             {.choose_machine =
-                                  [&](const auto& context, const auto& chosen) {
-                                    return machine_for_limiters(*request, context, chosen);
-                                  },
-                              .tabulate = [](const results::run& all,
-                                             const auto&) { return report::results_table(all); }});
-          }};
+          [request] { return run_cases(*request); }};
 }
 
 }  // namespace cuvette::detail::cli

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/text.hpp"
 #include "cli/broken_files.hpp"
@@ -26,6 +27,12 @@ std::vector<std::string> experiments_in(const cases::selection& named) {
   return {names.begin(), names.end()};
 }
 
+void warn_of_no_counters(const std::string& why) {
+  static bool has_warned = false;  // a sweep may start again, on the cpu backend
+  if (!std::exchange(has_warned, true))
+    log::warning("hardware counters cannot be read, so emulated ones stand in: " + why);
+}
+
 sweep::plan_outcome run_with_progress(sweep::worker_pool& workers, cases::plan chosen,
                                       const sweep::plan_options& options) {
   report::progress_bar progress;
@@ -45,6 +52,7 @@ sweep::plan_outcome run_with_progress(sweep::worker_pool& workers, cases::plan c
                           .finished = finished,
                           .note = above_the_bar(log::info),
                           .warning = above_the_bar(log::warning),
+                          .no_counters = warn_of_no_counters,
                           .tick = [&] { progress.draw(); }});
 }
 
