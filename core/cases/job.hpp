@@ -23,6 +23,7 @@ struct job_options {
   /// If there are any, the worker reads these counters in place of verifying and timing. It is
   /// `run_plan` that sets them, for its stage of counting.
   std::vector<std::string> counted_metrics{};
+  bool counts_one_kernel = false;  ///< each case is known to launch one kernel, and nothing else
 
   // For predicting.
   int multiprocessors = 1;    ///< of the GPU that the trace is for

@@ -56,8 +56,7 @@ class cupti_counters final : public backend::counter_reader {
   std::vector<double> read(const std::vector<std::string>& names, const backend::timed_work& work,
                            const backend::timing_conditions& conditions) override {
     if (!schedule_ || schedule_->names != names) schedule_ = make_schedule(names);
-    const bool is_one_kernel =
-        work.shape == backend::work_shape::kernel || work.shape == backend::work_shape::one_launch;
+    const bool is_one_kernel = work.shape == backend::work_shape::kernel;
     range_profiler profiler(current_context(), names, schedule_->configuration,
                             is_one_kernel ? range_kind::kernel : range_kind::all_work);
     const auto launch = [&] {

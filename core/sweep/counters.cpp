@@ -16,6 +16,11 @@ bool has_passed(const results::case_record& record) {
   return record.state == status::ok || record.state == status::unchecked;
 }
 
+/// A host variant has no launch on record, but that timer is kept for a lone kernel.
+bool is_one_kernel(const results::case_record& record) {
+  return record.launch || (record.measured && record.measured->timer == "cupti");
+}
+
 bool lacks_counters(const results::case_record& record) {
   return has_passed(record) && record.counters.empty() && !record.emulated_counters;
 }
@@ -107,7 +112,13 @@ void add_counters(results::run& all, worker_pool& workers, cases::plan chosen,
   for (const worker_slot& slot : workers.slots)  // what the cases print has been seen
     counting.push_back({{slot.command.start, worker_output::discarded}});
   options.job.counted_metrics = metrics;
-  dispatch(chosen.jobs(), counting, options, {take, listener.warning, listener.tick});
+  for (const bool one_kernel : {true, false}) {
+    cases::plan part = chosen;
+    part.keep_cases(
+        [&](const results::case_id& id) { return is_one_kernel(*lacking.at(id)) == one_kernel; });
+    options.job.counts_one_kernel = one_kernel;
+    dispatch(part.jobs(), counting, options, {take, listener.warning, listener.tick});
+  }
   for (worker_slot& slot : counting) slot.close();
   if (!failures.empty()) {
     listener.warning(fmt::format("the counters of {} could not be read; {}",

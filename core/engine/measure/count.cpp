@@ -9,28 +9,6 @@
 #include "metrics/names.hpp"
 
 namespace cuvette::detail::engine {
-namespace {
-
-/// A first launch loads code, may set a library up, and warms the cache.
-backend::timed_work warmed_up(const launcher& run, std::size_t index,
-                              const backend::timing_conditions& conditions) {
-  const auto before = [&run, index] {
-    run.cases.begin(cases::job_step::launch, {index});  // each pass has a timeout of its own
-    run.prepare(index);
-  };
-  backend::timed_work work{.before = before, .launch = [&run, index] { run.launch(index); }};
-  work.before();
-  synchronize();
-  work.launch();
-  synchronize();
-  if (run.live.variant(run.cases[index].variant).on_host) {
-    work.shape = backend::work_shape::several;
-    work.shape = backend::device_timer().survey(work, conditions);
-  }
-  return work;
-}
-
-}  // namespace
 
 cases::counter_support examine_counters(const std::vector<std::string>& names) {
   cases::counter_support support;
@@ -53,9 +31,20 @@ void read_counters(const launcher& run, const cases::job_options& options) {
   const backend::timing_conditions conditions{options.cold_cache, run.on};
   run.data.keep_scratch();
   for (const std::size_t index : run.cases.open()) {
+    const auto before = [&] {
+      run.cases.begin(cases::job_step::launch, {index});  // each pass has a timeout of its own
+      run.prepare(index);
+    };
+    const backend::timed_work work{
+        before, [&] { run.launch(index); },
+        options.counts_one_kernel ? backend::work_shape::kernel : backend::work_shape::several};
     run.attempt(index, cases::job_step::launch, [&] {
       run.data.reset_scratch();
-      const backend::timed_work work = warmed_up(run, index, conditions);
+      // A first launch loads code, may set a library up, and warms the cache.
+      work.before();
+      synchronize();
+      work.launch();
+      synchronize();
       const std::vector<double> values = reader.read(names, work, conditions);
       for (std::size_t i = 0; i < names.size(); ++i) {
         if (std::isfinite(values[i])) run.cases[index].record.counters[names[i]] = values[i];
