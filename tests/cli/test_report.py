@@ -1,19 +1,10 @@
 """The HTML report, in headless Chromium."""
 
-import html
-import json
-import re
-import shutil
-
-from command import RECORDED_RUN, Test, cuvette, execute
+from browser import BrowserTest
+from command import RECORDED_RUN, cuvette
 from made_up import SGEMM, SOFTMAX, case, sgemm, softmax_tuning, timed, write
 
-WATCH = "<script>var errors = []; addEventListener('error', (e) => errors.push(e.message))</script>"
-ALL = "const all = (selector) => [...document.querySelectorAll(selector)];"
-TEXTS = "const texts = (selector) => all(selector).map((each) => each.textContent);"
-
 HELPERS = """
-const rows = (selector) => all(selector).map((row) => [...row.cells].map((c) => c.textContent));
 const titled = (title) => all('.card').find((c) => c.firstChild.textContent.includes(title));
 const within = (title, what) => [...titled(title).querySelectorAll(what)].map((e) => e.textContent);
 const choose = (index, text) => {
@@ -23,23 +14,11 @@ const choose = (index, text) => {
 };"""
 
 
-class Page(Test):
+class Page(BrowserTest):
     def ask(self, files, script, width=1280):
-        """Runs the body of a function in the finished page, and returns its result."""
-        if not shutil.which("chromium"):
-            self.skipTest("Chromium is not installed")
         page = self.folder / "report.html"
         self.succeeds(cuvette("report", *files, "-o", page))
-        probe = f"""<script>{ALL} {TEXTS} {HELPERS}
-            document.title = JSON.stringify([errors, (() => {{ {script} }})()])</script>"""
-        text = page.read_text().replace("<body>", "<body>" + WATCH, 1)
-        page.write_text(text + probe)
-        flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-        flags += [f"--user-data-dir={self.folder}/profile", f"--window-size={width},900"]
-        document = execute(["chromium", *flags, page.as_uri()]).out
-        errors, answer = json.loads(html.unescape(re.search("<title>(.*?)</title>", document)[1]))
-        self.assertEqual(errors, [])
-        return answer
+        return self.ask_page(page, HELPERS + script, width)
 
 
 class Report(Page):
