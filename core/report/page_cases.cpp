@@ -75,11 +75,9 @@ class case_writer {
  private:
   /// The place in `phrases` of a text, which many cases may share.
   std::size_t phrase(const table_cell& said) {
-    constexpr std::array tone_names{"", "good", "bad", "caution", "faint"};  // report.css's classes
     const auto [entry, is_new] = places_.try_emplace({said.text, said.colour}, phrases_.size());
     if (is_new) {
-      phrases_.push_back(
-          {{"text", said.text}, {"tone", tone_names.at(static_cast<std::size_t>(said.colour))}});
+      phrases_.push_back({{"text", said.text}, {"tone", class_of(said.colour)}});
     }
     return entry->second;
   }

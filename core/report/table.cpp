@@ -11,17 +11,6 @@
 namespace cuvette::detail::report {
 namespace {
 
-std::vector<std::size_t> used_columns(const table& content) {
-  std::vector<std::size_t> used;
-  for (std::size_t i = 0; i < content.columns.size(); ++i) {
-    if (std::ranges::any_of(content.rows,
-                            [&](const auto& row) { return !row.at(i).text.empty(); })) {
-      used.push_back(i);
-    }
-  }
-  return used;
-}
-
 /// Takes a column that is too wide out of `used`, and gives each row the text to stand above it.
 std::vector<std::string> take_headings(const table& content, const std::vector<std::size_t>& widths,
                                        std::vector<std::size_t>& used) {
@@ -43,10 +32,15 @@ std::vector<std::string> take_headings(const table& content, const std::vector<s
 }  // namespace
 
 std::string paint(const std::string& text, tone colour, bool coloured) {
-  constexpr std::array codes{"0", "32", "1;31", "33", "2"};
+  constexpr std::array codes{"0", "32", "1;31", "33", "2", "1"};
   if (!coloured || colour == tone::plain || text.empty()) return base::printable(text);
   return fmt::format("\x1B[{}m{}\x1B[0m", codes.at(static_cast<std::size_t>(colour)),
                      base::printable(text));
+}
+
+const char* class_of(tone colour) {
+  constexpr std::array names{"", "good", "bad", "caution", "faint", "strong"};
+  return names.at(static_cast<std::size_t>(colour));
 }
 
 std::string escape_markdown(const std::string& text) {
@@ -67,8 +61,18 @@ bool wants_colour(int descriptor) {
          base::environment("TERM") != "dumb";
 }
 
+std::vector<std::size_t> table::used_columns() const {
+  std::vector<std::size_t> used;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (std::ranges::any_of(rows, [&](const auto& row) { return !row.at(i).text.empty(); })) {
+      used.push_back(i);
+    }
+  }
+  return used;
+}
+
 std::string table::to_text(bool coloured) const {
-  std::vector<std::size_t> used = used_columns(*this);
+  std::vector<std::size_t> used = used_columns();
   std::vector<table_cell> header;
   std::vector<std::size_t> widths;
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -104,7 +108,7 @@ std::string table::to_text(bool coloured) const {
 }
 
 std::string table::to_markdown() const {
-  const std::vector<std::size_t> used = used_columns(*this);
+  const std::vector<std::size_t> used = used_columns();
   const auto line = [&](const auto& cell_at) {
     std::string text = "|";
     for (const std::size_t i : used) text += fmt::format(" {} |", cell_at(i));

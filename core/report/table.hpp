@@ -6,7 +6,7 @@
 
 namespace cuvette::detail::report {
 
-enum class tone : std::uint8_t { plain, good, bad, caution, faint };
+enum class tone : std::uint8_t { plain, good, bad, caution, faint, strong };
 enum class align : std::uint8_t { left, right };
 
 struct table_cell {
@@ -33,12 +33,18 @@ struct table {
   std::vector<table_cell> notes{};  ///< lines below the rows
   bool omits_advice = false;        ///< from the remarks that follow, as it would be on losers too
 
+  /// The places of the columns that have any text.
+  std::vector<std::size_t> used_columns() const;
+
   std::string to_text(bool coloured) const;
   std::string to_markdown() const;
 };
 
 /// Makes text safe for a terminal, and colours it if asked to.
 std::string paint(const std::string& text, tone colour, bool coloured);
+
+/// Its class in report.css.
+const char* class_of(tone colour);
 
 /// Text that Markdown shows as it is, on one line.
 std::string escape_markdown(const std::string& text);

@@ -19,13 +19,6 @@ function studySection(study, index) {
   return {id: sectionIds.get(study.name), title: study.name, content};
 }
 
-function setUpTheme() {
-  const theme = document.documentElement.dataset;
-  theme.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  document.getElementById("theme").addEventListener(
-      "click", () => (theme.theme = theme.theme === "dark" ? "light" : "dark"));
-}
-
 function buildPage() {
   const mostStudies = 100;
   const runs = readRuns();

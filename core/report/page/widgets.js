@@ -94,3 +94,10 @@ function chooser(label, items, name, take, first = items[0]) {
   menu.addEventListener("change", () => take(offered[menu.selectedIndex]));
   return html("label", {}, `${label} `, menu);
 }
+
+function setUpTheme() {
+  const theme = document.documentElement.dataset;
+  theme.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  document.getElementById("theme").addEventListener(
+      "click", () => (theme.theme = theme.theme === "dark" ? "light" : "dark"));
+}
