@@ -12,6 +12,7 @@
 #include "cli/launches.hpp"
 #include "cli/log.hpp"
 #include "report/progress.hpp"
+#include "results/doubts.hpp"
 #include "results/file.hpp"
 #include "sweep/interruption.hpp"
 
@@ -191,6 +192,13 @@ int run_sweep(const sweep_options& options, const sweep_steps& steps) {
       again.workers.where = backend::target::cpu;
       return run_sweep(again, steps);
     }
+  }
+
+  if (steps.show) {
+    if (early_end) std::rethrow_exception(early_end);
+    steps.show(all, workers);
+    for (const std::string& doubt : results::doubts(all)) log::warning(doubt);
+    return exit_status(all, options.strict);
   }
 
   // After an early end, the exports of an older, whole run are worth more than these would be.

@@ -31,7 +31,10 @@ struct sweep_steps {
   std::function<std::optional<model::machine>(const results::run_context&, const cases::plan&)>
       choose_machine{};
   std::function<report::table(const results::run&, const std::vector<cases::experiment_info>&)>
-      tabulate;
+      tabulate{};
+
+  /// Takes a whole run, in place of the table and the exports.
+  std::function<void(const results::run&, const sweep::worker_pool&)> show{};
 };
 
 /// Runs what the options name, with a progress bar, and shows the results. Returns the exit status.

@@ -35,11 +35,12 @@ std::optional<model::machine> machine_for(const results::run_context& context) {
 }
 
 void predict_cases(worker_pool& tracers, const cases::plan& chosen, const model::machine& profile,
-                   const dispatch_options& options, const dispatch_listener& listener) {
+                   const predictor& predict, const dispatch_options& options,
+                   const dispatch_listener& listener) {
   const auto take = [&](results::case_record record) {
     if (!record.trace.empty()) {
       const double time =
-          record.predicted.emplace(model::predict(profile, record, options.job.cold_cache)).time_ns;
+          record.predicted.emplace(predict(profile, record, options.job.cold_cache)).time_ns;
       record.time_ns = {time, time, time};
       record.trace.clear();
     }

@@ -33,7 +33,8 @@ void execute(worker_pool& workers, const cases::plan& chosen, const plan_options
   listener.start(chosen.case_count());
   const dispatch_listener news{store, listener.warning, listener.tick};
   if (options.dispatch.job.mode == results::run_mode::predict) {
-    predict_cases(workers, chosen, options.predict_for.value(), options.dispatch, news);
+    predict_cases(workers, chosen, options.predict_for.value(), options.predict, options.dispatch,
+                  news);
   } else if (!options.sanitizer_tools.empty() && !workers.context.emulated()) {
     workers.close();
     listener.note("running under compute-sanitizer: " + base::join(options.sanitizer_tools, ", "));

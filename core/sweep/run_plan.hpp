@@ -3,8 +3,9 @@
 #include <exception>
 
 #include "cases/plan.hpp"
-#include "model/machine.hpp"
+#include "model/prediction.hpp"
 #include "sweep/gate.hpp"
+#include "sweep/predictions.hpp"
 
 namespace cuvette::detail::sweep {
 
@@ -22,6 +23,8 @@ struct plan_options {
   /// CUPTI's names of metrics, or `results::metric::default_set`. Each case that passes gets them
   /// as its `counters`, or where they cannot be read as its `emulated_counters`.
   std::vector<std::string> counters{};
+
+  predictor predict = model::predict;  ///< under `run_mode::predict`
 };
 
 struct plan_listener {

@@ -171,7 +171,7 @@ worker_pool::worker_pool(pool_options options, results::run_mode mode)
   built_worker worker;
   if (may_use_gpu) why_no_gpu = try_gpus(*this, worker);
   if (may_use_gpu && slots.empty() && (origin.where || !origin.devices.empty())) {
-    throw usage_error("no GPU can be used: " + why_no_gpu);
+    throw no_gpu_error("no GPU can be used: " + why_no_gpu);
   }
   if (slots.empty()) {
     worker = build_emulation(origin, mode);

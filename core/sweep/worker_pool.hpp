@@ -1,9 +1,17 @@
 #pragma once
 
+#include <cuvette/error.hpp>
+
 #include "sweep/dispatcher.hpp"
 #include "sweep/programs.hpp"
 
 namespace cuvette::detail::sweep {
+
+/// A GPU was demanded, and none can be used.
+class no_gpu_error : public usage_error {
+ public:
+  using usage_error::usage_error;
+};
 
 struct pool_options {
   sources experiments{};
@@ -15,8 +23,7 @@ struct pool_options {
 
 /// A target that has been chosen, with a worker ready on each of its devices.
 struct worker_pool {
-  /// `mode` decides which build of a worker it takes. Throws `usage_error` if a GPU was demanded
-  /// and none can be used.
+  /// `mode` decides which build of a worker it takes. May throw `no_gpu_error`.
   worker_pool(pool_options options, results::run_mode mode);
 
   void close();
