@@ -1,3 +1,4 @@
+subdir('explain')
 subdir('exports')
 report_library = static_library(
   'cuvette-report',
@@ -16,6 +17,7 @@ report_library = static_library(
   'scales.cpp',
   'summary.cpp',
   'table.cpp',
+  explain_sources,
   kwargs: library_options + {'dependencies': [fmt, json]},
 )
 report_assets = files(
@@ -23,6 +25,9 @@ report_assets = files(
   'page/cases.js',
   'page/charts.js',
   'page/counters.js',
+  'page/explain.css',
+  'page/explain.html',
+  'page/explain.js',
   'page/heat.js',
   'page/limits.js',
   'page/plot.js',

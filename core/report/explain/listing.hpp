@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/explanation.hpp"
+#include "report/explain/source.hpp"
+#include "report/table.hpp"
+
+namespace cuvette::detail::report {
+
+/// A launch's source with the figures of each line, and beneath each the instructions that it has.
+/// The text is the last column. Its title names the file that takes the most time, and the first
+/// row of each group names a further one.
+table listing_of(const model::explained_launch& launch, source_files& sources);
+
+/// Three digits at most: "512", "16.8M".
+std::string amount_text(double count);
+
+}  // namespace cuvette::detail::report
