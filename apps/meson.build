@@ -24,6 +24,7 @@ cuvette = executable(
   'cli/completion.cpp',
   'cli/draft.cpp',
   'cli/exec.cpp',
+  'cli/explain.cpp',
   'cli/kernel_scan.cpp',
   'cli/launches.cpp',
   'cli/list.cpp',

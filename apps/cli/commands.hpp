@@ -52,6 +52,7 @@ subcommand compare_command();
 subcommand model_command();
 subcommand calibrate_command();
 subcommand predict_command();
+subcommand explain_command();
 subcommand report_command();
 subcommand new_command();
 subcommand submit_command();

@@ -21,9 +21,9 @@ int main(int argc, char** argv) {
   try {
     std::vector<subcommand> all{list_command(),      run_command(),     check_command(),
                                 tune_command(),      compare_command(), model_command(),
-                                calibrate_command(), predict_command(), report_command(),
-                                new_command(),       submit_command(),  merge_command(),
-                                build_command(),     exec_command()};
+                                calibrate_command(), predict_command(), explain_command(),
+                                report_command(),    new_command(),     submit_command(),
+                                merge_command(),     build_command(),   exec_command()};
     all.push_back(completion_command(all));
     const subcommand* chosen = parse(all, {argv + 1, argv + argc});
     const int status = chosen != nullptr ? chosen->run() : 0;
