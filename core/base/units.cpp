@@ -33,6 +33,13 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.{}f} {}", bytes, bytes == std::floor(bytes) ? 0 : 1, units[unit]);
 }
 
+std::string format_amount(double count, const char* gap) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
+  std::size_t power = 0;
+  for (; power + 1 < prefixes.size() && count >= 999.5; ++power) count /= 1000;
+  return power == 0 ? fmt::format("{:.0f}", count) : significant(count, 3) + gap + prefixes[power];
+}
+
 std::string format_percent(double share, int decimals) {
   return fmt::format("{:.{}f}", share * 100, decimals) + '%';
 }

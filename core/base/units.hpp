@@ -15,6 +15,9 @@ std::string format_time(double nanoseconds);
 /// In binary units: "48 KiB", "1.5 GiB".
 std::string format_bytes(double bytes);
 
+/// Three digits at most: "512", "16.8M". `gap` stands before the letter.
+std::string format_amount(double count, const char* gap = "");
+
 /// At least `digits` significant digits, and no exponent.
 std::string significant(double value, int digits);
 

@@ -12,13 +12,7 @@ namespace {
 
 namespace metric = results::metric;
 
-std::string count_text(double count) {
-  constexpr std::array prefixes{"", " k", " M", " G", " T"};
-  std::size_t power = 0;
-  for (; power + 1 < prefixes.size() && count >= 999.5; ++power) count /= 1000;
-  return (power == 0 ? fmt::format("{:.0f}", count) : base::significant(count, 3)) +
-         prefixes[power];
-}
+std::string count_text(double count) { return base::format_amount(count, " "); }
 
 /// Blank for none, so that what no case does takes no column.
 std::string count_if_any(double count) { return count > 0 ? count_text(count) : ""; }

@@ -66,7 +66,7 @@ std::string limiter_sentence(const explained_kernel& kernel) {
 std::string work_sentence(const explained_kernel& kernel) {
   std::vector<std::string> parts;
   if (kernel.total.instructions > 0)
-    parts.push_back(amount_text(kernel.total.instructions) + " instructions");
+    parts.push_back(base::format_amount(kernel.total.instructions) + " instructions");
   for (const auto& [bytes, place] : {std::pair{kernel.dram_bytes, "DRAM"},
                                      {kernel.l2_bytes, "L2"},
                                      {kernel.total.local_bytes, "local memory"}}) {

@@ -3,7 +3,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "report/explain/document.hpp"
-#include "report/explain/listing.hpp"
 #include "report/margins.hpp"
 
 namespace cuvette::detail::report {
@@ -13,7 +12,7 @@ std::string figure_text(figure which, double value) {
   using enum figure;
   if (which == occupancy) return base::format_percent(value, 0);
   const bool in_bytes = which == dram_bytes || which == l2_bytes || which == local_bytes;
-  return in_bytes && value > 0 ? base::format_bytes(value) : amount_text(value);
+  return in_bytes && value > 0 ? base::format_bytes(value) : base::format_amount(value);
 }
 
 /// "sectors 67.1M → 16.8M, L2 bytes 2 GiB → 512 MiB".

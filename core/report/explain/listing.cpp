@@ -1,7 +1,6 @@
 #include "report/explain/listing.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/text.hpp"
@@ -92,8 +91,8 @@ listing_row row_of_figures(const model::line_figures& figures, double share) {
   };
   listing_row row = row_with({});
   if (share >= 0.005) row[at_time] = base::format_percent(share, 0);
-  if (figures.instructions > 0) row[at_instructions] = amount_text(figures.instructions);
-  if (figures.sectors > 0) row[at_sectors] = amount_text(figures.sectors);
+  if (figures.instructions > 0) row[at_instructions] = base::format_amount(figures.instructions);
+  if (figures.sectors > 0) row[at_sectors] = base::format_amount(figures.sectors);
   row[at_excess] = excess(figures.sectors, figures.ideal_sectors);
   row[at_conflicts] = excess(figures.wavefronts, figures.ideal_wavefronts);
   const double idle = figures.instructions > 0 ? figures.idle_lanes / 32 / figures.instructions : 0;
@@ -107,7 +106,7 @@ void add_instructions(table& listing, const model::explained_line& line, std::si
   const auto add = [&](const char* kind, const std::string& text, double runs) {
     listing_row& row = listing.rows.emplace_back(
         row_with({std::string(indentation + 2, ' ') + text, tone::faint}));
-    row[at_instructions] = {amount_text(runs), tone::faint};
+    row[at_instructions] = {base::format_amount(runs), tone::faint};
     row[at_line] = {kind, tone::faint};
   };
   for (const model::listed_instruction& each : line.ptx) add("ptx", each.text, each.runs);
@@ -148,14 +147,6 @@ void add_file(table& listing, const lines_in_file& file, const source_file& sour
 }
 
 }  // namespace
-
-std::string amount_text(double count) {
-  constexpr std::array prefixes{"", "k", "M", "G", "T", "P"};
-  std::size_t prefix = 0;
-  for (; prefix + 1 < prefixes.size() && count >= 999.5; ++prefix) count /= 1000;
-  return prefix == 0 ? fmt::format("{:.0f}", count)
-                     : base::significant(count, 3) + prefixes.at(prefix);
-}
 
 table listing_of(const model::explained_launch& launch, source_files& sources) {
   table listing{};

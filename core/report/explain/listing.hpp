@@ -11,7 +11,4 @@ namespace cuvette::detail::report {
 /// row of each group names a further one.
 table listing_of(const model::explained_launch& launch, source_files& sources);
 
-/// Three digits at most: "512", "16.8M".
-std::string amount_text(double count);
-
 }  // namespace cuvette::detail::report
