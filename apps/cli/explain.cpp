@@ -6,6 +6,7 @@
 #include "cli/options.hpp"
 #include "report/explain/data.hpp"
 #include "report/explain/document.hpp"
+#include "results/metric.hpp"
 #include "sweep/explanations.hpp"
 #include "sweep/predictions.hpp"
 
@@ -35,6 +36,8 @@ int measure_beside(sweep_options options, model::explained_run& all) {
   const std::optional<backend::target> asked = options.workers.where;
   if (asked && asked != backend::target::gpu) return 0;
   options.workers.where = backend::target::gpu;
+  options.run.counters = {results::metric::default_set};
+  options.run.emulates_counters = false;
   try {
     return run_sweep(
         options, {.choose_machine =

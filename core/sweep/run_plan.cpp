@@ -69,7 +69,7 @@ void read_counters(results::run& all, worker_pool& workers, const cases::plan& c
 void stand_in_for_counters(results::run& all, const worker_pool& workers, const cases::plan& chosen,
                            const counter_plan& counting, const plan_options& options,
                            const plan_listener& listener) {
-  if (counting.metrics.empty()) return;
+  if (counting.metrics.empty() || !options.emulates_counters) return;
   const std::size_t lacking =
       options.predict_for
           ? adopt_emulated_counters(all, counting.metrics)

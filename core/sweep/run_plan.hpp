@@ -23,6 +23,7 @@ struct plan_options {
   /// CUPTI's names of metrics, or `results::metric::default_set`. Each case that passes gets them
   /// as its `counters`, or where they cannot be read as its `emulated_counters`.
   std::vector<std::string> counters{};
+  bool emulates_counters = true;  ///< not for a caller that traces the cases itself
 
   predictor predict = model::predict;  ///< under `run_mode::predict`
 };

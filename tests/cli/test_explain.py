@@ -182,9 +182,11 @@ class OnGpu(Test):
     def test_measurements_stand_beside_the_prediction(self):
         if not has_gpu():
             self.skipTest("no GPU")
-        run = self.succeeds(explain("--json", "-", backend="auto"))
+        run = self.succeeds(explain("--json", "-", backend="auto", env={"CUVETTE_EMULATION": ""}))
         self.assertRegex(run.err, r"\n  measured +[\d.]+ .s .* than predicted")
         self.assertRegex(run.err, r"padded against baseline\n.*\n  measured .* faster")
         for case in json.loads(run.out)["cases"]:
             self.assertEqual(case["measured"]["status"], "ok")
+        if "counters cannot be read" not in run.err:
+            self.assertRegex(run.err, r"\n  load sectors +[\d.]+M +[\d.]+M")
         self.assertNotIn("measured_context", json.loads(explain("--json", "-").out))

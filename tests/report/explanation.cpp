@@ -2,6 +2,7 @@
 #include "base/scratch_folder.hpp"
 #include "report/explain/data.hpp"
 #include "report/explain/document.hpp"
+#include "results/metric.hpp"
 #include "support/errors.hpp"
 #include "support/explanations.hpp"
 
@@ -66,6 +67,29 @@ copy/baseline n=1
   check_mentions(text_of(all), "on a GPU: 2.00× slower than predicted, and outside the range");
   all.measured = gpu_run({broken("baseline", 1)});
   check_mentions(text_of(all), "on the GPU, copy/baseline n=1: ");
+}
+
+TEST_CASE("counters stand side by side where both kinds are known") {
+  using namespace results::metric;
+  model::explained_run all = predicted_run();
+  add_case(all, "baseline", 1, {launch_of("k", 1000)});
+  all.predicted.cases[0].predicted->counters = {{instructions, 8000},
+                                                {load_sectors, 70},
+                                                {red_sectors, 0},
+                                                {dram_read, 2048},
+                                                {dram_written, 0}};
+  all.measured = gpu_run({timed("baseline", 1, 1000)});
+  CHECK(text_of(all).find("emulated") == std::string::npos);
+  all.measured->cases[0].counters = {
+      {instructions, 8000}, {red_sectors, 0}, {dram_read, 4096}, {dram_written, 64}};
+  check_mentions(text_of(all), R"(
+  counter       emulated  measured
+  instructions     8.00k     8.00k
+  DRAM read        2 KiB     4 KiB  2.00× more
+  DRAM written       0 B      64 B
+
+)");
+  CHECK(data_of(all)["cases"][0]["measured"]["counters"][dram_read] == 4096);
 }
 
 TEST_CASE("repeats of a kernel add up, and a gain is that of the whole case") {

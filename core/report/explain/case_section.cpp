@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/explain/counter_gaps.hpp"
 #include "report/explain/document.hpp"
 #include "report/explain/listing.hpp"
 #include "report/margins.hpp"
@@ -120,8 +121,10 @@ std::string range_text(const results::prediction_record& predicted) {
 
 section section_of(const explained_case& each, const std::string& gpu, source_files& sources) {
   passage head{{{"predicted", predicted_sentence(*each.predicted)}}};
-  if (each.measured != nullptr)
+  if (each.measured != nullptr) {
+    head.figures = counter_gaps(each.predicted->counters, each.measured->counters);
     head.facts.push_back({"measured", measured_sentence(*each.measured, *each.predicted, gpu)});
+  }
   std::vector<table_cell> doubts;
   for (const std::string& doubt : each.predicted->doubts) doubts.emplace_back(doubt, tone::caution);
   add_facts(head, "doubts", doubts);

@@ -1,5 +1,6 @@
 explain_sources = files(
   'case_section.cpp',
+  'counter_gaps.cpp',
   'data.cpp',
   'difference_section.cpp',
   'differences.cpp',
