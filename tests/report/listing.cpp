@@ -89,10 +89,10 @@ TEST_CASE("the file that takes the most time comes first, and instructions follo
       listed({{"", 0, {.time_ns = 500}},
               {header, 5, {.time_ns = 10}},
               {file, 1, {.time_ns = 490}, {{70, "ret;", 3}}, {{0x1a0, "EXIT", 4}}}});
-  CHECK(column(listing, file) == texts{"line1", "  ret;", "  01a0  EXIT", header, "line5",
-                                       "elsewhere", "(of no known line)"});
-  CHECK(column(listing, "instr") == texts{"", "3", "4", "", "", "", ""});
-  CHECK(listing.group_starts == std::vector<std::size_t>{3, 5});
+  CHECK(column(listing, file) ==
+        texts{"line1", "  ret;", "  01a0  EXIT", header, "line5", "(code without a source line)"});
+  CHECK(column(listing, "instr") == texts{"", "3", "4", "", "", ""});
+  CHECK(listing.group_starts == std::vector<std::size_t>{3});
 }
 
 TEST_CASE("a file that is missing, changed or endless keeps its figures, and says what is wrong") {

@@ -18,7 +18,10 @@ void add_facts(passage& to, const char* label, const std::vector<table_cell>& al
 
 std::string predicted_sentence(const results::prediction_record& predicted) {
   std::string text = base::format_time(predicted.time_ns);
-  if (const std::string range = range_text(predicted); !range.empty()) text += " (" + range + ")";
+  if (predicted.high_ns > 0) {
+    text += fmt::format(" ({} to {})", base::format_time(predicted.low_ns),
+                        base::format_time(predicted.high_ns));
+  }
   if (predicted.roofline_ns > 0)
     text += "; the roofline is " + base::format_time(predicted.roofline_ns);
   return text;
@@ -103,7 +106,7 @@ void describe_kernel(passage& to, const explained_kernel& kernel, const explaine
   to.facts.push_back({"limiter", limiter_sentence(kernel)});
   if (!kernel.kernel.empty()) {
     const std::string& bound = kernel.occupancy_bound;
-    to.facts.push_back({"occupancy", base::format_percent(kernel.occupancy, 0) +
+    to.facts.push_back({"occupancy", occupancy_text(kernel.occupancy) +
                                          (bound.empty() ? "" : ", bound by " + bound)});
   }
   if (const std::string work = work_sentence(kernel); !work.empty())
@@ -114,9 +117,8 @@ void describe_kernel(passage& to, const explained_kernel& kernel, const explaine
 
 }  // namespace
 
-std::string range_text(const results::prediction_record& predicted) {
-  if (predicted.high_ns <= 0) return "";
-  return base::format_time(predicted.low_ns) + " to " + base::format_time(predicted.high_ns);
+std::string occupancy_text(double share) {
+  return share > 0 && share < 0.01 ? "<1%" : base::format_percent(share, 0);
 }
 
 section section_of(const explained_case& each, const std::string& gpu, source_files& sources) {

@@ -10,7 +10,7 @@ namespace {
 
 std::string figure_text(figure which, double value) {
   using enum figure;
-  if (which == occupancy) return base::format_percent(value, 0);
+  if (which == occupancy) return occupancy_text(value);
   const bool in_bytes = which == dram_bytes || which == l2_bytes || which == local_bytes;
   return in_bytes && value > 0 ? base::format_bytes(value) : base::format_amount(value);
 }

@@ -31,7 +31,8 @@ std::string best_suggestion(const explained_case& each) {
       if (best == nullptr || other.speedup > best->speedup) best = &other;
     }
   }
-  return best != nullptr ? best->kind : "";
+  constexpr double worth_a_look = 1.05;
+  return best != nullptr && best->speedup >= worth_a_look ? best->kind : "";
 }
 
 table overview_of(const std::vector<explained_case>& cases,
@@ -50,12 +51,11 @@ table overview_of(const std::vector<explained_case>& cases,
   for (const explained_case& each : cases) {
     const results::case_id& id = each.record->id;
     const explained_kernel& kernel = each.main_kernel();
-    overview.rows.push_back({id.experiment, id.variant, results::to_string(id.params),
-                             base::format_time(each.predicted->time_ns), speeds[&each],
-                             each.measured != nullptr ? time_text(*each.measured) : "",
-                             each.predicted->limiter,
-                             kernel.kernel.empty() ? "" : base::format_percent(kernel.occupancy, 0),
-                             best_suggestion(each)});
+    overview.rows.push_back(
+        {id.experiment, id.variant, results::to_string(id.params),
+         base::format_time(each.predicted->time_ns), speeds[&each],
+         each.measured != nullptr ? time_text(*each.measured) : "", each.predicted->limiter,
+         kernel.kernel.empty() ? "" : occupancy_text(kernel.occupancy), best_suggestion(each)});
   }
   return overview;
 }

@@ -42,8 +42,7 @@ section section_of(const difference& change);
 /// "2.10× faster", "4.7 % slower" or "as fast".
 table_cell speed_cell(double speedup);
 
-/// "1.100 ms to 1.500 ms"; empty if it has no range.
-std::string range_text(const results::prediction_record& predicted);
+std::string occupancy_text(double share);
 
 std::string to_text(const document& whole, bool coloured);
 

@@ -36,7 +36,7 @@ double share_of(const model::explained_line& line, const model::explained_launch
   return launch.time_ns > 0 ? line.figures.time_ns / launch.time_ns : 0;
 }
 
-/// Those that take the most time first.
+/// Those that take the most time first, and the one without a name last.
 std::vector<lines_in_file> by_file(const model::explained_launch& launch) {
   std::vector<lines_in_file> files;
   for (const model::explained_line& line : launch.lines) {
@@ -83,7 +83,10 @@ listing_row row_with(table_cell text) {
   return row;
 }
 
-listing_row row_of_figures(const model::line_figures& figures, double share) {
+listing_row row_of_figures(const model::explained_line& line,
+                           const model::explained_launch& launch) {
+  const model::line_figures& figures = line.figures;
+  const double share = share_of(line, launch);
   const tone waste = share >= share_that_matters ? tone::bad : tone::caution;
   const auto excess = [&](double count, double ideal) -> table_cell {
     if (ideal <= 0 || count < 1.05 * ideal) return {};
@@ -96,8 +99,10 @@ listing_row row_of_figures(const model::line_figures& figures, double share) {
   row[at_excess] = excess(figures.sectors, figures.ideal_sectors);
   row[at_conflicts] = excess(figures.wavefronts, figures.ideal_wavefronts);
   const double idle = figures.instructions > 0 ? figures.idle_lanes / 32 / figures.instructions : 0;
+  // A line with few instructions owes its time to something else than its idle lanes.
+  const bool is_busy = figures.instructions >= share_that_matters * launch.total.instructions;
   if (idle >= 0.05)
-    row[at_idle] = {base::format_percent(idle, 0), idle >= 0.4 ? waste : tone::plain};
+    row[at_idle] = {base::format_percent(idle, 0), idle >= 0.4 && is_busy ? waste : tone::plain};
   if (figures.local_bytes > 0) row[at_local] = {base::format_bytes(figures.local_bytes), waste};
   return row;
 }
@@ -131,13 +136,12 @@ void add_file(table& listing, const lines_in_file& file, const source_file& sour
     previous = number;
     const auto found = file.lines.find(number);
     const model::explained_line* line = found != file.lines.end() ? found->second : nullptr;
-    listing_row row =
-        line != nullptr ? row_of_figures(line->figures, share_of(*line, launch)) : row_with({});
+    listing_row row = line != nullptr ? row_of_figures(*line, launch) : row_with({});
     // The mark is for output without colour.
     const bool wasteful = std::ranges::count(row, tone::bad, &table_cell::colour) > 0;
     row[at_line] = {(wasteful ? "! " : "") + (number > 0 ? std::to_string(number) : ""),
                     wasteful ? tone::bad : tone::faint};
-    std::string_view text = number > 0 ? source.line(number) : "(of no known line)";
+    std::string_view text = number > 0 ? source.line(number) : "(code without a source line)";
     if (number > 0) text.remove_prefix(std::min(margin, text.size()));
     row[at_text] = {std::string(text), line != nullptr && number > 0 ? tone::plain : tone::faint};
     listing.rows.push_back(std::move(row));
@@ -157,14 +161,17 @@ table listing_of(const model::explained_launch& launch, source_files& sources) {
   listing.columns.push_back({"source"});
   const source_file none;
   for (const lines_in_file& file : by_file(launch)) {
-    const std::string name = file.path.empty() ? "elsewhere" : file.path;
-    if (!listing.rows.empty()) {
-      listing.group_starts.push_back(listing.rows.size());
-      listing.rows.push_back(row_with({name, tone::faint}));
-    } else if (!file.path.empty()) {
-      listing.columns.back().title = name;
+    if (file.path.empty()) {
+      add_file(listing, file, none, launch);
+      continue;
     }
-    add_file(listing, file, file.path.empty() ? none : sources[file.path], launch);
+    if (listing.rows.empty()) {
+      listing.columns.back().title = file.path;
+    } else {
+      listing.group_starts.push_back(listing.rows.size());
+      listing.rows.push_back(row_with({file.path, tone::faint}));
+    }
+    add_file(listing, file, sources[file.path], launch);
   }
   return listing;
 }
