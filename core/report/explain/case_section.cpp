@@ -128,6 +128,7 @@ section section_of(const explained_case& each, const std::string& gpu, source_fi
     head.facts.push_back({"measured", measured_sentence(*each.measured, *each.predicted, gpu)});
   }
   std::vector<table_cell> doubts;
+  doubts.reserve(each.predicted->doubts.size());
   for (const std::string& doubt : each.predicted->doubts) doubts.emplace_back(doubt, tone::caution);
   add_facts(head, "doubts", doubts);
 
