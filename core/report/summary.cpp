@@ -19,15 +19,9 @@ std::string energy_text(double joules) {
                     : base::significant(joules, 3) + " J";
 }
 
-/// With a question mark where the measurement shows that the model has missed something.
-std::string limiter_text(const results::case_record& record, bool emulated) {
-  if (!record.predicted) return "";
-  constexpr double doubt_from = 1.5;
-  constexpr double blur_ns = 1000;
-  const double ratio = (record.time_ns.value_or(results::interval{}).median + blur_ns) /
-                       (record.predicted->time_ns + blur_ns);
-  return record.predicted->limiter +
-         (!emulated && (ratio > doubt_from || ratio < 1 / doubt_from) ? "?" : "");
+std::string range_text(const std::optional<results::prediction_record>& guess) {
+  if (!guess || guess->high_ns == 0) return "";
+  return fmt::format("{} to {}", base::format_time(guess->low_ns), base::format_time(guess->high_ns));
 }
 
 std::string prediction_text(const results::prediction_record& guess) {
@@ -132,7 +126,7 @@ table results_table(const results::run& all) {
                   : predicted ? "predicted"
                               : "time",
                   align::right},
-                 {"95%", align::right},
+                 {predicted ? "range" : "95%", align::right},
                  {"GB/s", align::right},
                  {"of peak", align::right},
                  {"GFLOP/s", align::right},
@@ -158,7 +152,9 @@ table results_table(const results::run& all) {
          results::to_string(record.id.params),
          predicted && record.time_ns ? table_cell() : status_cell(record.state),
          {time_text(record), emulated ? tone::faint : tone::plain},
-         {record.rankable() && record.time_ns && !predicted ? spread_text(*record.time_ns) : "",
+         {!record.rankable() || !record.time_ns ? ""
+          : predicted                           ? range_text(guess)
+                                                : spread_text(*record.time_ns),
           tone::faint},
          rate_text(bandwidth),
          bandwidth > 0 && peak > 0 ? base::format_percent(bandwidth / peak, 0) : "",
@@ -168,7 +164,7 @@ table results_table(const results::run& all) {
          gain ? gain_cell(record, *gain) : table_cell(),
          {gain ? spread_text(gain->ratio) : "", tone::faint},
          emulated && guess ? prediction_text(*guess) : "",
-         limiter_text(record, emulated)});
+         guess ? guess->limiter : ""});
   }
   return content;
 }

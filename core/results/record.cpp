@@ -25,6 +25,12 @@ std::vector<std::string> run_context::sizes_of(std::string_view experiment) cons
   return found != nullptr ? found->sizes : std::vector<std::string>{size_axis};
 }
 
+bool case_record::bears_out_prediction() const {
+  // A doubt widens the range until it holds almost any time.
+  return time_ns && predicted && predicted->doubts.empty() &&
+         time_ns->median >= predicted->low_ns && time_ns->median <= predicted->high_ns;
+}
+
 bool case_record::rankable() const {
   return (state == status::ok || state == status::unchecked) && time_ns && time_ns->median > 0 &&
          !(measured && measured->below_floor);

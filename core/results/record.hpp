@@ -144,6 +144,9 @@ struct case_record {
   /// Whether it has a time that may enter a ratio or a fit.
   bool rankable() const;
 
+  /// Whether its time is what the model has predicted, so that the limiter can be trusted.
+  bool bears_out_prediction() const;
+
   /// In GB/s and GFLOP/s; 0 if there is none.
   double bandwidth() const { return rankable() ? bytes / time_ns->median : 0; }
   double flop_rate() const { return rankable() ? flops / time_ns->median : 0; }

@@ -75,6 +75,9 @@ std::string add_predictions(results::run& all, const worker_pool& timers, cases:
     traced.launch = record.launch;
     results::prediction_record& guess =
         record.predicted.emplace(model::predict(profile, traced, options.job.cold_cache));
+    if (!all.context.emulated() && !record.bears_out_prediction()) {
+      guess.limiter = guess.busiest = guess.advice = "";
+    }
     const cases::experiment_info& experiment = experiment_of(record.id);
     const results::axis_values problem = experiment.problem_of(record.id);
     if (const results::axis_values full = experiment.at_full_size(problem);
