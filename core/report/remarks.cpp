@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "base/units.hpp"
 
 namespace cuvette::detail::report {
 namespace {
@@ -13,6 +14,15 @@ std::string gist_of_failure(const results::case_record& record) {
   std::string gist = record.message.substr(0, record.message.find_first_of("[(0123456789"));
   for (const results::finding& each : record.findings) gist += each.kind + place_text(each);
   return gist;
+}
+
+std::string explain_bandwidth(double bytes, const results::counter_values& counters) {
+  double from_dram = 0;
+  for (const auto& [name, count] : counters) from_dram += name.starts_with("dram__") ? count : 0;
+  return fmt::format(
+      "above the DRAM peak, since only {} of its {} pass DRAM while it runs; the last writes stay "
+      "in L2, and so does the data of a warm cache",
+      base::format_bytes(from_dram), base::format_bytes(bytes));
 }
 
 }  // namespace
@@ -57,6 +67,10 @@ std::vector<remark> remarks(const results::run& all) {
       add("empty", record, "too short to tell from an empty kernel", tone::caution);
     }
     if (record.predicted && all.context.predicted()) {
+      for (const std::string& doubt : record.predicted->doubts)
+        add(doubt, record, "outside the model: " + doubt, tone::caution);
+      if (record.bandwidth() > all.context.device.peak_bandwidth)
+        add("peak", record, explain_bandwidth(record.bytes, record.predicted->counters), tone::faint);
       std::string gist = record.predicted->advice;
       std::erase_if(gist, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
       add(variant + gist, record, record.predicted->advice, tone::plain);

@@ -89,8 +89,8 @@ void add_doubts(results::case_record& record, const results::interval& time,
   static const double peak = backend::identify().device.peak_bandwidth;
   if (record.bandwidth() > peak) {
     found.push_back(
-        {"above the DRAM peak, so the data stays in cache or is not all moved; raise n, or declare "
-         "bytes_moved()",
+        {"above the DRAM peak: its last writes are still in L2 when it ends, or its data stays in "
+         "cache or is not all moved; raise n, or declare bytes_moved()",
          results::warning_kind::above_peak});
   }
 }
