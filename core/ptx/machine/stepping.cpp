@@ -106,7 +106,8 @@ void grid::jump(warp& current, group& lanes, u32 target) {
   lanes.at = target;
   if (!back) return;
   // Any loop may be waiting for another thread, and one that polls most likely is.
-  constexpr int patience = 256;
+  // Lanes that make way let those behind the loop go on alone, which a trace would count twice.
+  const int patience = options.traces ? 1 << 16 : 256;
   current.impatience += current.polled ? patience / 2 : 1;
   if (current.impatience >= patience) {
     current.impatience = 0;

@@ -95,6 +95,8 @@ simt::site_facts compiled_kernel::facts_of(simt::code_site site) {
     if (line.moves_data) facts = line.facts;
   }
   facts.statement = statement;
+  for (const char* hint : {".cg", ".cv", "L1::no_allocate"})
+    facts.bypasses_l1 |= opcode.find(hint) != std::string_view::npos;
   return facts;
 }
 
@@ -208,7 +210,7 @@ void compiled_kernel::describe(results::launch_trace& launch, std::span<const si
   for (const line_of_ptx& line : lines_) {
     results::statement_trace& made = launch.statements.emplace_back();
     if (line.opcode.empty()) continue;
-    const simt::source_place place = source_.source_line(line.site);
+    const simt::source_place place = source_.source_line(line.site, source_.is_librarys_kernel());
     made = {place.file, place.line, line.number, std::string(line.opcode)};
     made.runs = line.runs.all * launch.blocks / launch.sampled_blocks;
     if (!with_listings) continue;

@@ -22,7 +22,9 @@ bool has(std::string_view opcode, std::string_view part) {
 bool is_witness(const instruction& in, std::string_view opcode) {
   const results::machine_operation operation = in.timing.operation;
   if (starts_with_any(opcode, {"bra"})) return in.flow != control::next;
-  if (in.is_move || in.is_guarded) return false;
+  // A spill names whatever statement it came in the way of.
+  const bool is_local = operation == local_load || operation == local_store;
+  if (in.is_move || in.is_guarded || is_local != has(opcode, ".local")) return false;
   if (starts_with_any(opcode, {"ld", "st", "ldmatrix", "stmatrix", "cp", "atom", "red"}))
     return operation >= load && operation <= local_store && !has(opcode, "atom.shared");
   if (starts_with_any(opcode, {"bar", "barrier"})) return operation == barrier;

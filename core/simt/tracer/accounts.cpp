@@ -97,7 +97,8 @@ void access_accounts::add_shared(warp_request& request, const site_facts& facts)
 
 std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
                                  line_history& history, int block) {
-  if (facts.is_merged) return 0;
+  // An asynchronous copy fills shared memory as a miss fills L1, past the warps' wavefronts.
+  if (facts.is_merged || (request.form.asynchronous() && !request.form.reads_only())) return 0;
   if (facts.issued_size > request.size) {
     request.size = facts.issued_size;
     for (std::uintptr_t& address : request.addresses) address &= -request.size;
@@ -113,7 +114,7 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
     const std::size_t index = account(facts.statement, access_space::global, request.form, where);
     results::access_trace& access = accesses_[index];
     results::traffic& total = access.total;
-    access.bypasses_l1 |= request.form.asynchronous() && size == 16;
+    access.bypasses_l1 |= facts.bypasses_l1;
     find_lines(request, lanes, lines_);
     const std::size_t sectors = add_sectors(total, lines_);
     total.request_bytes += static_cast<double>(std::popcount(lanes) * size);
@@ -137,7 +138,11 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
                       request.addresses[std::countr_zero(lanes & (lanes - 1))]);
       access.stride = static_cast<double>(high - low) / static_cast<double>(size);
     }
-    if (access.kind == access_kind::atomic) queue_atomics(request, lanes, access.buffer, block);
+    if (access.kind == access_kind::atomic) {
+      // A sector is sent again for each turn.
+      total.request_sectors +=
+          queue_atomics(request, lanes, access.buffer, block) - static_cast<double>(sectors);
+    }
     history.add(request.warp, index, lines_);
     added += lines_.size();
   }
@@ -154,20 +159,23 @@ bool access_accounts::combines(const warp_request& request) {
 }
 
 // A line takes a sector at a time, and the lanes that aim at one word in turn.
-void access_accounts::queue_atomics(const warp_request& request, unsigned lanes, int buffer,
-                                    int block) {
+double access_accounts::queue_atomics(const warp_request& request, unsigned lanes, int buffer,
+                                      int block) {
   std::map<std::uintptr_t, double> on_word;
   std::map<std::uintptr_t, double> on_sector;
   for_each_lane(lanes, [&](int lane) {
     double& turns = on_sector[request.addresses[lane] / results::sector_bytes];
     turns = std::max(turns, ++on_word[request.addresses[lane]]);
   });
+  double all = 0;
   for (const auto& [sector, turns] : on_sector) {
+    all += turns;
     atomics_in_line& line =
         atomics_[{buffer, sector * results::sector_bytes / results::line_bytes}];
     line.turns += turns;
     line.blocks.insert(block);
   }
+  return all;
 }
 
 std::size_t access_accounts::add_bulk(const memory_instruction& copy, int statement,

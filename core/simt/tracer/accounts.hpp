@@ -14,8 +14,9 @@ struct site_facts {
   int statement = 0;
   std::size_t issued_size = 0;  ///< for each lane, if `ptxas` has merged it with its neighbours
   bool is_merged = false;       ///< into a neighbour, or found to be needless
-  bool loads_matrix = false;    ///< a matrix load, which comes in two halves if it transposes
-  bool counts_lanes = false;    ///< an increment, for which lanes at one address take no turns
+  bool bypasses_l1 = false;
+  bool loads_matrix = false;  ///< a matrix load, which comes in two halves if it transposes
+  bool counts_lanes = false;  ///< an increment, for which lanes at one address take no turns
 };
 
 /// Adds up requests, by statement and buffer.
@@ -46,7 +47,7 @@ class access_accounts {
                       const region* where);
   void add_shared(warp_request& request, const site_facts& facts);
   bool combines(const warp_request& request);
-  void queue_atomics(const warp_request& request, unsigned lanes, int buffer, int block);
+  double queue_atomics(const warp_request& request, unsigned lanes, int buffer, int block);
 
   first_touch before_access_;
   std::vector<results::access_trace> accesses_;
