@@ -24,6 +24,13 @@ std::string gap_text(double ratio, int digits) {
   return fmt::format("{:.{}f} %", percent, percent < 9.95 ? 1 : 0);
 }
 
+std::string change_text(double ratio) {
+  const std::string gap = gap_text(ratio);
+  if (ratio > 1) return gap + " more";
+  // A share is of what there was before.
+  return (gap.ends_with('%') ? gap_text(2 - ratio) : gap) + " less";
+}
+
 std::string margin::gap() const {
   return rough ? "about " + gap_text(gain.ratio.median, 2) : gap_text(gain.ratio.median);
 }

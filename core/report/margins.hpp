@@ -13,6 +13,9 @@ inline constexpr double resolution_of_predictions = 0.02;
 /// and "2.10×" for 2.1 or 0.476.
 std::string gap_text(double ratio, int digits = 3);
 
+/// "31 % less", or "2.52× more".
+std::string change_text(double ratio);
+
 /// How a case stands against another of its problem.
 struct margin {
   results::speedup gain;

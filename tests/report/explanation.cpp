@@ -47,7 +47,7 @@ TEST_CASE("a case opens with its time, limiter, occupancy, doubts and what to tr
                                       .low_ns = 3000,
                                       .high_ns = 5000,
                                       .doubts = {"textures", "clusters"}};
-  CHECK(text_of(all) == R"(Predicted for a GPU, not measured
+  CHECK(text_of(all) == R"(Predicted for a GPU, not measured or verified
 
 copy/baseline n=1
   predicted  4.000 µs (3.000 µs to 5.000 µs)

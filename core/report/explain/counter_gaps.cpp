@@ -38,8 +38,7 @@ constexpr compared_counter compared_counters[] = {
 table_cell gap_cell(double emulated, double measured) {
   const double factor = std::max(emulated, measured) / std::min(emulated, measured);
   if (factor < 1.001 || !std::isfinite(factor)) return {};
-  return {gap_text(factor) + (measured > emulated ? " more" : " less"),
-          factor > 1.2 ? tone::caution : tone::plain};
+  return {change_text(measured / emulated), factor > 1.2 ? tone::caution : tone::plain};
 }
 
 }  // namespace

@@ -47,8 +47,7 @@ table figure_table(const difference& change) {
     if (each.is_notable()) {
       moved = {each.before == 0  ? "new"
                : each.after == 0 ? "gone"
-                                 : gap_text(each.after / each.before) +
-                                       (each.after > each.before ? " more" : " less"),
+                                 : change_text(each.after / each.before),
                each.is_better() ? tone::good : tone::caution};
     }
     figures.rows.push_back({each.name(), figure_text(each.which, each.before),

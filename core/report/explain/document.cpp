@@ -19,7 +19,7 @@ std::string headline_of(const model::explained_run& all) {
   const results::run_context& context = all.predicted.context;
   const std::string cache = context.cache.empty() ? "" : " with a " + context.cache + " cache";
   if (!all.measured)
-    return fmt::format("Predicted for {}{}, not measured", context.device.name, cache);
+    return fmt::format("Predicted for {}{}, not measured or verified", context.device.name, cache);
   return fmt::format("Predicted for {}{}; only what says so was measured, on {}",
                      context.device.name, cache, all.measured->context.device.name);
 }
