@@ -33,8 +33,8 @@ void avoid_local_memory(const estimated_launch& launch, remedy_list& list) {
     access.total.scale(0);
   }
   if (std::ranges::count(made.blame, 0) == std::ssize(made.blame)) return;
-  made.text = has_array ? "an array lies in local memory, since an index is not known at compile "
-                          "time; unroll the loops over it, or put it in shared memory"
+  made.text = has_array ? "an array lies in local memory, since its indices are not constants; put "
+                          "it in shared memory, with a column for each thread"
                         : "registers spill to local memory; loosen the launch bounds, or keep "
                           "fewer values at once";
   // An array still has to be read and written somewhere, and spills do not.

@@ -19,7 +19,11 @@ void lengthen_threads(results::launch_trace& trace, double factor) {
 }
 
 void use_more_blocks(const estimated_launch& launch, double room, remedy_list& list) {
-  const double factor = std::min(std::floor(room / launch.trace.blocks), 32.0);
+  // Only the turns of a loop can be shared out.
+  double turns = launch.trace.memory_rounds + launch.trace.cached_rounds;
+  for (const results::machine_instruction& in : launch.trace.code)
+    turns = std::max(turns, in.longest_runs);
+  const double factor = std::floor(std::min({room / launch.trace.blocks, turns, 32.0}));
   if (factor < 2) return;
   remedy made = start_remedy("small grid", launch);
   made.blame.clear();

@@ -23,49 +23,70 @@ std::string fraction(double share) {
   return base::format_percent(share, 0);
 }
 
-std::string describe_spread(const results::launch_trace& launch, const access_trace& access) {
+/// `is_shared_out` says that the block's other accesses use the rest of those sectors.
+std::string describe_spread(const results::launch_trace& launch, const access_trace& access,
+                            bool is_shared_out) {
   const traffic& total = access.total;
   const bool scattered = 2 * total.scattered_requests > total.requests;
   const bool in_pieces = !scattered && access.stride < 1.5;
-  return fmt::format(
-      "'{}' is {} {}: {} of each sector is used; {}", launch.buffers[access.buffer].name,
-      access.kind == access_kind::read ? "read" : "written",
-      scattered   ? "at random"
-      : in_pieces ? "in short pieces"
-                  : fmt::format("with stride {:.0f}", access.stride),
-      fraction(total.ideal_sectors / total.request_sectors),
+  const char* remedy =
       scattered   ? "order the data or the work so that a warp's addresses lie together"
       : in_pieces ? "let a warp take whole, aligned sectors"
-                  : "give neighbouring lanes neighbouring addresses");
+      : is_shared_out && access.stride <= 16
+          ? "keep each member of a thread's struct in an array of its own, or move 16 bytes at once"
+          : "give neighbouring lanes neighbouring addresses";
+  return fmt::format("'{}' is {} {}: {} of each sector is used; {}",
+                     launch.buffers[access.buffer].name,
+                     access.kind == access_kind::read ? "read" : "written",
+                     scattered   ? "at random"
+                     : in_pieces ? "in short pieces"
+                                 : fmt::format("with stride {:.0f}", access.stride),
+                     fraction(total.ideal_sectors / total.request_sectors), remedy);
+}
+
+bool is_spread(const access_trace& access) {
+  return access.space == access_space::global && access.kind != access_kind::atomic &&
+         access.total.ideal_sectors < 0.6 * access.total.request_sectors;
 }
 
 void coalesce(const estimated_launch& launch, remedy_list& list) {
   remedy made = start_remedy("uncoalesced access", launch);
-  double most_wasted = 0;
+  const access_trace* worst = nullptr;
+  const auto wasted = [](const access_trace& each) {
+    return each.total.request_sectors - each.total.ideal_sectors;
+  };
+  std::vector<bool> is_affected(launch.trace.buffers.size());
+  for (const access_trace& access : launch.trace.accesses) {
+    if (!is_spread(access)) continue;
+    made.blame[access.statement] += wasted(access);
+    is_affected[access.buffer] = true;
+    if (worst == nullptr || wasted(access) > wasted(*worst)) worst = &access;
+  }
+  if (worst == nullptr) return;
+  double unused = 0;  // of the sectors that a block touches in the worst one's buffer
   for (access_trace& access : made.trace.accesses) {
+    if (access.space != access_space::global || !is_affected[access.buffer]) continue;
     traffic& total = access.total;
-    const double used = total.ideal_sectors / std::max(total.request_sectors, 1.0);
-    if (access.space != access_space::global || access.kind == access_kind::atomic || used > 0.6)
-      continue;
-    const double wasted = total.request_sectors - total.ideal_sectors;
-    made.blame[access.statement] += wasted;
-    if (wasted > most_wasted) made.text = describe_spread(launch.trace, access);
-    most_wasted = std::max(most_wasted, wasted);
-    // The block still needs each byte that it used.
-    total.sectors = std::min(total.sectors, total.bytes / results::sector_bytes);
-    const double repeats = std::max(std::reduce(total.repeats.begin(), total.repeats.end()), 1.0);
-    for (double& each : total.repeats)
-      each *= std::max(total.ideal_sectors - total.sectors, 0.0) / repeats;
-    total.request_sectors = total.ideal_sectors;
-    total.request_lines = std::max(total.ideal_sectors / 4, total.requests);
-    total.l1_cycles = total.ideal_wavefronts;
-    total.scattered_requests = 0;
-    total.fetching_requests = std::min(total.requests, total.fetching_requests / used);
+    if (access.buffer == worst->buffer && access.kind == worst->kind)
+      unused += total.sectors - 1.1 * total.bytes / results::sector_bytes;
+    if (is_spread(access)) {
+      total.fetching_requests = total.requests;
+      total.request_sectors = total.ideal_sectors;
+      total.request_lines = std::max(total.ideal_sectors / 4, total.requests);
+      total.l1_cycles = total.ideal_wavefronts;
+      total.scattered_requests = total.combined_requests = 0;
+    }
+    // The block still needs each byte that it used, whichever access came to its sector first.
+    total.sectors = total.bytes / results::sector_bytes;
     total.bursts = total.sectors / 2;
     total.lines = total.sectors / 4;
     total.stretches = total.sectors / 8;
+    const double repeats = std::max(std::reduce(total.repeats.begin(), total.repeats.end()), 1.0);
+    for (double& each : total.repeats)
+      each *= std::max(total.request_sectors - total.sectors, 0.0) / repeats;
   }
-  if (most_wasted > 0) list.push_back(std::move(made));
+  made.text = describe_spread(launch.trace, *worst, unused <= 0);
+  list.push_back(std::move(made));
 }
 
 void avoid_conflicts(const estimated_launch& launch, access_kind kind, remedy_list& list) {
@@ -99,10 +120,11 @@ void combine_atomics(const estimated_launch& launch, remedy_list& list) {
   if (made.blame.empty() || std::ranges::max(made.blame) == 0) return;
   const auto busiest =
       std::ranges::max_element(made.trace.buffers, {}, &results::buffer_trace::atomic_queue);
-  made.text = fmt::format(
-      "atomics queue up on '{}'; combine within each block first, in shared memory or by "
-      "shuffles, and give a block more to do",
-      busiest->name);
+  const bool is_once_a_block = busiest->atomic_queue < 2 * launch.trace.blocks;
+  made.text = fmt::format("atomics queue up on '{}'; {}", busiest->name,
+                          is_once_a_block
+                              ? "use fewer blocks, which each do more before their atomic"
+                              : "combine within each block first, in shared memory or by shuffles");
   for (results::buffer_trace& buffer : made.trace.buffers) buffer.atomic_queue /= 32;
   for (access_trace& access : made.trace.accesses) {
     if (access.space != access_space::global || access.kind != access_kind::atomic) continue;
@@ -138,14 +160,17 @@ void enlarge_tiles(const estimated_launch& launch, remedy_list& list) {
   remedy made = start_remedy("little reuse", launch);
   double distinct = 0;
   double loaded = 0;
+  double stored = 0;
   for (const results::buffer_trace& buffer : launch.trace.buffers) distinct += buffer.size;
   for (access_trace& access : made.trace.accesses) {
+    if (access.kind != access_kind::read) stored += access.total.request_bytes;
     if (access.kind != access_kind::read || access.space > access_space::shared) continue;
     loaded += access.total.request_bytes;
     made.blame[access.statement] += access.total.l1_cycles + 1;
     access.total.scale(0.5);
   }
-  if (loaded < 4 * distinct || distinct == 0) return;
+  // Data that is changed as often as it is read cannot be kept for several outputs.
+  if (loaded < 4 * std::max(distinct, stored) || distinct == 0) return;
   for (results::machine_instruction& in : made.trace.code) {
     if (in.operation == results::machine_operation::load) scale_runs(in, 0.5);
   }
