@@ -128,33 +128,46 @@ class hierarchy {
     const double sectors = asked.sectors * (1 - known) + again;
     const double lines = asked.lines * (1 - known) +
                          again * asked.request_lines / std::max(asked.request_sectors, 1.0);
-    access_flow flow{
-        .l2_bytes = sectors * sector_bytes,
-        .repeated_l2_bytes = again * sector_bytes,
-        .dram_read = dram_bytes_of(access) * sum.share_of_bytes,
-        .l2_ns = packets(lines, sectors, profile_.l2_scattered_reads, profile_.l2_read_bandwidth),
-        .seeking_ns = asked.stretches * sum.share_of_stretches / profile_.dram_scattered_reads};
     // Multiprocessors that ask for the same lines get them together.
     const double in_order = 1 - asked.scattered_requests / std::max(asked.requests, 1.0);
     const double in_common = asked.sectors * (1 - known) / std::max(sectors, 1.0) *
                              (1 - std::min(size / sum.bytes, 1.0)) * in_order;
     const double ports = profile_.rates().l2_bytes * processors_ * profile_.device.clock_ghz;
-    flow.l2_ns *= std::lerp(1.0, std::min(profile_.l2_read_bandwidth / ports, 1.0), in_common);
+    const double bandwidth = std::lerp(profile_.l2_read_bandwidth,
+                                       std::max(ports, profile_.l2_read_bandwidth), in_common);
+    access_flow flow{
+        .l2_bytes = sectors * sector_bytes,
+        .repeated_l2_bytes = again * sector_bytes,
+        .dram_read = dram_bytes_of(access) * sum.share_of_bytes,
+        .l2_ns = packets(lines, sectors, profile_.l2_scattered_reads, bandwidth),
+        .seeking_ns = asked.stretches * sum.share_of_stretches / profile_.dram_scattered_reads};
     flow.dram_read += add_late_repeats(asked, profile_.dram_scattered_reads, flow);
-    if (asked.requests == 0 || sectors == 0) return flow;
+    if (asked.requests > 0 && sectors > 0)
+      add_waits(asked, sum, {known, again / std::max(repeats, 1.0), in_order}, flow);
+    return flow;
+  }
+
+  struct read_shares {
+    double known;     // of its first touches, that other blocks have left in L1
+    double lost;      // of its repeats, that L1 has not kept
+    double in_order;  // of its requests
+  };
+
+  void add_waits(const results::traffic& asked, const first_touches& sum, read_shares shares,
+                 access_flow& flow) const {
+    const auto [known, lost, in_order] = shares;
     // A request waits for its slowest line.
     const double width = asked.request_lines / asked.requests;
     const auto any_of = [](double count, double share) { return 1 - std::pow(1 - share, count); };
     const double in_first_wave = together_ / std::max(launch_.blocks, 1.0);
     const double fetching =
         asked.fetching_requests / asked.requests * any_of(width, 1 - known * (1 - in_first_wave));
-    flow.waits_for_l2 = std::lerp(fetching, 1, any_of(width, again / std::max(repeats, 1.0)));
+    flow.waits_for_l2 = std::lerp(fetching, 1, any_of(width, lost));
     // And blocks that want the same data at the same time all wait for the first.
     const double convoy = std::min(sum.share_of_bytes * together_, 1.0) * fetching /
                           std::max(flow.waits_for_l2, 1e-9);
     const double own = any_of(width, std::min(flow.dram_read / flow.l2_bytes, 1.0));
     flow.waits_for_dram = std::lerp(own, 1, convoy * std::lerp(in_order, 1, in_first_wave));
-    return flow;
   }
 
   access_flow follow_changes(const results::access_trace& access) {
@@ -188,7 +201,8 @@ class hierarchy {
     const results::traffic& asked = access.total;
     const bool reads = access.kind == access_kind::read;
     const double past_l1 = reads ? std::max(1 - l1_ / local_bytes_, 0.0) : 1;
-    const double past_l2 = std::max(1 - l2_ / processors_ / local_bytes_, 0.0);
+    const double own_l2 = static_cast<double>(profile_.device.l2_bytes) / processors_;
+    const double past_l2 = std::max(1 - own_l2 / local_bytes_, 0.0);
     const double bytes = asked.request_sectors * sector_bytes;
     return {.l2_bytes = past_l1 * bytes,
             .dram_read = reads ? past_l2 * bytes : 0,

@@ -92,9 +92,11 @@ limiter launch_costs::busiest() const {
 
 limiter launch_costs::largest() const {
   const auto found = static_cast<limiter>(std::ranges::max_element(terms) - terms.begin());
+  // Nsight Compute draws this line at 60 % of rates that no kernel quite reaches.
+  constexpr double busy_from = 0.65;
   const bool is_unit = found > limiter::latency && found != limiter::atomics;
-  return is_unit || (found == limiter::latency && terms[busiest()] > 0.8 * time_ns) ? busiest()
-                                                                                    : found;
+  const bool is_busy = found == limiter::latency && terms[busiest()] > busy_from * time_ns;
+  return is_unit || is_busy ? busiest() : found;
 }
 
 std::vector<double> launch_costs::by_statement(std::optional<limiter> term) const {
@@ -135,12 +137,16 @@ launch_costs estimate(const machine& profile, const results::launch_trace& launc
   }
   add_memory_parts(launch, costs);
 
-  // Each term has as much of the time as it would give back for a small step.
+  // Each term has as much of the time as it would give back for a small step. Dispatch and atomics
+  // are bounds, and so have all of it or none.
+  const auto is_bound = [](limiter each) {
+    return each == limiter::dispatch || each == limiter::atomics;
+  };
+  const bool is_held = std::max(terms[limiter::dispatch], terms[limiter::atomics]) == costs.time_ns;
   double all = 0;
   for_each_limiter([&](limiter each) {
-    const bool is_idle_bound =
-        (each == limiter::dispatch || each == limiter::atomics) && terms[each] < costs.time_ns;
-    all += costs.shares[each] = is_idle_bound ? 0 : std::pow(terms[each], loose_overlap);
+    const bool counts = is_bound(each) ? terms[each] == costs.time_ns : !is_held;
+    all += costs.shares[each] = counts ? std::pow(terms[each], loose_overlap) : 0;
   });
   for (double& share : costs.shares) share *= costs.time_ns / all;
   terms[limiter::launch] = profile.launch_floor_ns;

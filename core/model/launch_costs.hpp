@@ -17,7 +17,7 @@ struct launch_costs {
   /// Among DRAM, L2 and the units of a multiprocessor.
   limiter busiest() const;
 
-  /// That one, unless the launch waits for something else much longer.
+  /// That one, unless it is often idle while the launch waits.
   limiter largest() const;
 
   /// Each statement's share of the time that one term has, or that all have.
