@@ -2,11 +2,12 @@
 
 import csv
 import re
-import subprocess
+import shutil
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import CUVETTE
+from harness import CUVETTE, cuvette
 
 SHARE = ".avg.pct_of_peak_sustained_elapsed"
 # The parts of its compute and memory throughputs. FP32 runs at the rate of issue, and counts as that.
@@ -25,11 +26,18 @@ UNITS = {
 }
 
 
-def profile(words: Sequence[object], log: Path) -> None:
+def profile(files: Sequence[object], log: Path) -> None:
+    """Nsight Compute does not survive a build, so the worker is made first and passed off as a suite."""
+    worker = CUVETTE.with_name("profiled-gpu")
+    with tempfile.TemporaryDirectory() as cache:
+        cuvette("list", *files, "--backend", "gpu", env={"CUVETTE_CACHE": cache})
+        built = Path(cache).glob("*/worker-*")
+        shutil.copy(max(built, key=lambda path: path.stat().st_size), worker)
     ranges = ["--nvtx", "--nvtx-include", "cuvette/", "--clock-control", "none"]
-    output = ["--csv", "--page", "raw", "--print-units", "base", "--log-file", log]
-    command = ["ncu", *ranges, "--section", "SpeedOfLight", *output, CUVETTE, "run", *words]
-    subprocess.run([*map(str, command), "--profile"], check=True, stdout=subprocess.DEVNULL)
+    output = ["--csv", "--page", "raw", "--print-units", "base", "--log-file", str(log)]
+    ncu = ["ncu", *ranges, "--section", "SpeedOfLight", *output]
+    cuvette("run", "--all", "--profile", suite="profiled", wrapper=ncu)
+    worker.unlink()
 
 
 def busy_shares(log: Path) -> dict[str, dict[str, float]]:

@@ -106,6 +106,24 @@ class Shapes(Test):
         self.refuses(self.model([timed("a", "b", {}, 1e4)], []), "no case with a size axis")
 
 
+SLOW_ARGUMENTS = """#include <cuvette/experiment.cuh>
+#include <fstream>
+#include <thread>
+struct slowly : cuvette::experiment<slowly> {
+  struct args { cuvette::span<const float> in; cuvette::span<float> out; };
+  static args arguments(cuvette::workspace& memory, std::size_t n) {
+    std::ofstream("calls", std::ios::app) << '.';
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return {memory.input<float>("in", n), memory.output<float>("out", 256)};
+  }
+  static int gridsize() { return 1; }
+  __device__ static void kernel(args a) {
+    for (std::size_t i = threadIdx.x; i < a.in.size(); i += 256) a.out[threadIdx.x] = a.in[i];
+  }
+};
+"""
+
+
 class Predict(Test):
     def predict(self, *words):
         run = self.succeeds(results("predict", *words))
@@ -131,6 +149,17 @@ class Predict(Test):
         words = ["bounds/dynamic_shared_read<faulty>", "-a", "n=1001", "--backend", "cpu"]
         [case] = results("run", *words, suite="corpus").cases
         self.assertIn("out-of-bounds read", " ".join(case["warnings"]))
+
+    def test_a_trace_without_instructions_and_a_bandwidth_above_the_peak_are_explained(self):
+        text = self.succeeds(cuvette("predict", "copy/optimized", "-a", "n=2^22")).out
+        self.assertIn("outside the model: only its memory accesses were seen", text)
+        self.assertRegex(text, "above the DRAM peak, since only 17.* of its 32 MiB")
+
+    def test_slow_arguments_are_asked_for_seldom(self):
+        (self.folder / "slowly.cu").write_text(SLOW_ARGUMENTS)
+        self.succeeds(cuvette("predict", "slowly.cu", "-a", "n=2^20", cwd=self.folder))
+        # Its one block reads 4096 chunks of its data.
+        self.assertLess(len((self.folder / "calls").read_text()), 100)
 
     def test_the_machine_matters(self):
         h100, h200 = (self.predict("copy/optimized", "--machine", m)[0] for m in ["h100", "h200"])
