@@ -104,8 +104,10 @@ class case_writer {
     }
     if (const auto& guess = record.predicted; guess && !emulated) {
       entry("predicted", shortened(guess->time_ns));
-      entry("limiter", guess->limiter);
-      entry("advice", phrase(guess->advice));
+      if (all_->context.predicted() || record.bears_out_prediction()) {
+        entry("limiter", guess->limiter);
+        entry("advice", phrase(guess->advice));
+      }
     }
     if (const auto curve = curves_.find(&record); curve != curves_.end())
       entry.object["curve"] = curve->second;

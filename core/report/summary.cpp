@@ -21,7 +21,8 @@ std::string energy_text(double joules) {
 
 std::string range_text(const std::optional<results::prediction_record>& guess) {
   if (!guess || guess->high_ns == 0) return "";
-  return fmt::format("{} to {}", base::format_time(guess->low_ns), base::format_time(guess->high_ns));
+  return fmt::format("{} to {}", base::format_time(guess->low_ns),
+                     base::format_time(guess->high_ns));
 }
 
 std::string prediction_text(const results::prediction_record& guess) {
@@ -164,7 +165,7 @@ table results_table(const results::run& all) {
          gain ? gain_cell(record, *gain) : table_cell(),
          {gain ? spread_text(gain->ratio) : "", tone::faint},
          emulated && guess ? prediction_text(*guess) : "",
-         guess ? guess->limiter : ""});
+         guess && (emulated || predicted || record.bears_out_prediction()) ? guess->limiter : ""});
   }
   return content;
 }

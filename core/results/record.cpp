@@ -26,9 +26,13 @@ std::vector<std::string> run_context::sizes_of(std::string_view experiment) cons
 }
 
 bool case_record::bears_out_prediction() const {
+  if (!time_ns || !predicted) return false;
+  const double time = time_ns->median;
+  constexpr double first_margin = 1.5;  // release 0.1.0 gave no range
+  if (predicted->high_ns == 0)
+    return time < first_margin * predicted->time_ns && predicted->time_ns < first_margin * time;
   // A doubt widens the range until it holds almost any time.
-  return time_ns && predicted && predicted->doubts.empty() &&
-         time_ns->median >= predicted->low_ns && time_ns->median <= predicted->high_ns;
+  return predicted->doubts.empty() && time >= predicted->low_ns && time <= predicted->high_ns;
 }
 
 bool case_record::rankable() const {

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -49,12 +50,13 @@ std::vector<double> runs_of(const std::vector<instruction>& code,
 TEST_CASE("an instruction tells its pipe, its width and what it waits for") {
   const auto wide = decoded(0x0000000008087984, 0x000e240000000c00).timing;  // LDS.128 R8, [R8]
   CHECK(wide.operation == machine_operation::load);
-  CHECK(std::tuple(wide.bytes, wide.stall, wide.result_board) == std::tuple(16, 2, 0));
+  CHECK(std::array{wide.bytes, wide.stall, wide.result_board} == std::array{16, 2, 0});
   const auto spill = decoded(0x0000000801007387, 0x0021ee0000100800).timing;  // STL [R1], R8
   CHECK(spill.operation == machine_operation::local_store);
-  CHECK(std::tuple(spill.bytes, spill.source_board, spill.waits_for) == std::tuple(4, 0, 2U));
+  CHECK(std::array{spill.bytes, spill.source_board} == std::array{4, 0});
+  CHECK(spill.waits_for == 2);
   const auto wait = decoded(0x0000d0800000791a, 0x000fc80000000000).timing;  // DEPBAR.LE SB5, 2
-  CHECK(std::pair(wait.awaited, wait.pending) == std::pair(5, 2));
+  CHECK(std::array{wait.awaited, wait.pending} == std::array{5, 2});
 }
 
 TEST_CASE("a branch finds its target in the encodings of Hopper and of Ampere") {
