@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <optional>
 
 namespace cuvette::detail::model {
 namespace {
@@ -21,10 +21,10 @@ class chain_walk {
   void walk(std::size_t first, std::size_t end, int depth) {
     for (std::size_t i = first; i < end; ++i) {
       if (code_[i].longest_runs == 0) continue;
-      step(i);
+      step(i, depth > 0);
       const bool is_being_repeated = depth > 0 && i + 1 == end;
       if (code_[i].loop_start != machine_instruction::none && depth < 2 && !is_being_repeated)
-        walk(code_[i].loop_start, i + 1, depth + 1);
+        repeat(code_[i].loop_start, i + 1, depth + 1);
     }
   }
 
@@ -36,10 +36,27 @@ class chain_walk {
     double runs = 0;   // of the instruction that set it
     std::size_t setter = 0;
     double set_at = 0;
-    double period = 0;  // of one run, from the setting before to that one
+    std::optional<double> period;  // of one run, from the setting before to that one
   };
 
-  void step(std::size_t i) {
+  void repeat(std::size_t first, std::size_t end, int depth) {
+    const auto uncounted = [&] {
+      double cycles = clock_;
+      for (std::size_t i = first; i < end; ++i) cycles -= links[i].cycles;
+      return cycles;
+    };
+    const double before = uncounted();
+    walk(first, end, depth);
+    // The clock has gone over the loop twice, which must not hide what was started before it.
+    const double twice = uncounted() - before;
+    for (scoreboard& board : boards_) {
+      if (board.setter >= first && board.setter < end) continue;
+      board.ready += twice;
+      board.set_at += twice;
+    }
+  }
+
+  void step(std::size_t i, bool is_repeated) {
     const machine_instruction& in = code_[i];
     const double runs = in.longest_runs;
     const double own = runs * std::max<double>({1.0 * in.stall, delays_[i].blocks});
@@ -48,8 +65,11 @@ class chain_walk {
     const auto wait_for = [&](const scoreboard& board, int pending) {
       if (board.runs == 0) return;
       // With others pending, it needs one that was started that many periods earlier; and each
-      // such wait makes a period longer.
-      const double left = (board.ready - clock_) / board.runs - pending * board.period;
+      // such wait makes a period longer. A loop's first turn does not yet know its period.
+      const double since = (clock_ - board.set_at) / board.runs;
+      if (pending > 0 && !board.period && !is_repeated && board.runs > 1) return;
+      const double left =
+          (board.ready - clock_) / board.runs - pending * board.period.value_or(since);
       const double cycles = left / (pending + 1) * std::min(runs, board.runs);
       if (cycles <= waited) return;
       waited = cycles;
@@ -74,11 +94,8 @@ class chain_walk {
     if (number == machine_instruction::none) return;
     scoreboard& board = boards_[number];
     const double runs = code_[i].longest_runs;
-    // In a loop's first turn its period is not known, so a pipeline waits for nothing as yet.
-    constexpr double unknown = 1e9;
-    board.period = board.runs == runs                    ? (clock_ - board.set_at) / runs
-                   : runs > board.runs && board.runs > 0 ? unknown
-                                                         : 0;
+    board.period.reset();
+    if (board.runs == runs) board.period = (clock_ - board.set_at) / runs;
     board.set_at = clock_;
     if (ready <= board.ready) return;
     board.ready = ready;
