@@ -68,9 +68,11 @@ std::vector<remark> remarks(const results::run& all) {
     }
     if (record.predicted && all.context.predicted()) {
       for (const std::string& doubt : record.predicted->doubts)
-        add(doubt, record, "outside the model: " + doubt, tone::caution);
-      if (record.bandwidth() > all.context.device.peak_bandwidth)
-        add("peak", record, explain_bandwidth(record.bytes, record.predicted->counters), tone::faint);
+        add(doubt, record, "outside the model: " + doubt, tone::plain);
+      if (const double peak = all.context.device.peak_bandwidth;
+          peak > 0 && record.bandwidth() > peak && !record.predicted->counters.empty())
+        add("peak", record, explain_bandwidth(record.bytes, record.predicted->counters),
+            tone::plain);
       std::string gist = record.predicted->advice;
       std::erase_if(gist, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
       add(variant + gist, record, record.predicted->advice, tone::plain);
