@@ -42,7 +42,7 @@ void fields(Fields& f, access_trace& v) {
 
 template <class Fields>
 void fields(Fields& f, buffer_trace& v) {
-  in_order(f, v.name, v.size, v.holds_doubles, v.atomic_queue);
+  in_order(f, v.name, v.size, v.holds_doubles, v.atomic_queue, v.quick_atomics);
 }
 
 template <class Fields>

@@ -61,7 +61,7 @@ void measure_memory(const prober& probe, machine& profile) {
   profile.l2_scattered_reads = accesses / probe.time("scattering/baseline", {words});
   profile.l2_scattered_writes = accesses / probe.time("scattering/writing", {words});
   profile.l2_scattered_atomics = accesses / probe.time("scattering/atomic", {words});
-  profile.atomic_turn_ns = probe.time("contention", {"n=2^18"}) / 0x1p18;
+  profile.atomic_turn_ns = probe.time("contention/baseline", {"n=2^18"}) / 0x1p18;
 
   const auto chase = [&](int links, int lines) {
     return probe.time("chase", {fmt::format("n={}", links), fmt::format("lines={}", lines)});
@@ -114,6 +114,8 @@ pipe_rates measure_pipes(const prober& probe, const machine& profile) {
   const double alone = wait("barrier", 32);
   rates.barrier_turn = std::clamp((wait("barrier", 1024) - alone) / 31, 0.01, alone / 2);
   rates.barrier_wait = alone - rates.barrier_turn;
+  // Blocks start too slowly for one atomic each.
+  rates.integer_atomic = probe.time("contention/integers", {"n=2^13"}) * clock / 0x1p18;
   return rates;
 }
 

@@ -79,6 +79,7 @@ void add_memory_parts(const results::launch_trace& launch, launch_costs& costs) 
 }  // namespace
 
 limiter launch_costs::busiest() const {
+  if (terms[limiter::atomics] == time_ns) return limiter::l2;  // in which they queue
   limiter found = limiter::dram;
   for_each_limiter(
       [&](limiter each) {
@@ -130,8 +131,10 @@ launch_costs estimate(const machine& profile, const results::launch_trace& launc
     }
     terms[limiter::dispatch] = launch.blocks * profile.costs_of(launch.threads).dispatch_ns;
     for (const results::buffer_trace& buffer : launch.buffers) {
-      terms[limiter::atomics] =
-          std::max(terms[limiter::atomics], buffer.atomic_queue * profile.atomic_turn_ns);
+      const double turn = std::lerp(profile.atomic_turn_ns,
+                                    profile.rates().integer_atomic / profile.device.clock_ghz,
+                                    buffer.quick_atomics);
+      terms[limiter::atomics] = std::max(terms[limiter::atomics], buffer.atomic_queue * turn);
     }
     costs.time_ns = std::max({costs.time_ns, terms[limiter::dispatch], terms[limiter::atomics]});
   }

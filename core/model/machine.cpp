@@ -50,7 +50,8 @@ constexpr std::pair<const char*, double pipe_rates::*> pipe_figures[] = {
     {"shared_wait_cycles", &pipe_rates::shared_wait},
     {"l1_wait_cycles", &pipe_rates::l1_wait},
     {"barrier_wait_cycles", &pipe_rates::barrier_wait},
-    {"barrier_turn_cycles", &pipe_rates::barrier_turn}};
+    {"barrier_turn_cycles", &pipe_rates::barrier_turn},
+    {"integer_atomic_cycles", &pipe_rates::integer_atomic}};
 
 void require_in_range(const char* key, double value, double least) {
   constexpr double most = 1e12;  // so that no product of them overflows

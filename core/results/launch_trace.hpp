@@ -80,7 +80,8 @@ struct buffer_trace {
   std::string name;
   double size = 0;
   bool holds_doubles = false;
-  double atomic_queue = 0;  ///< atomics that the busiest line has to take one after another
+  double atomic_queue = 0;   ///< atomics that the busiest line has to take one after another
+  double quick_atomics = 0;  ///< the share of those that are one lane's, on an integer
 };
 
 /// A line of PTX that ran or, on the cpu backend, a place that accesses memory.

@@ -63,8 +63,9 @@ compiled_kernel::compiled_kernel(const program& source, const device_code& file)
   for (std::size_t i = 0; i < code_.size(); ++i) {
     machine_instruction& in = code_[i].timing;
     in.statement = statement_at(found.ptx_lines[i]);
-    if (!moves_data(in)) continue;
     simt::site_facts& facts = lines_[in.statement].facts;
+    facts.is_gathered |= in.mnemonic.starts_with("VOTE");
+    if (!moves_data(in)) continue;
     facts.counts_lanes |= code_[i].counts_lanes;
     facts.loads_matrix |= in.mnemonic == "LDSM";
     lines_[in.statement].moves_data = true;
@@ -95,6 +96,10 @@ simt::site_facts compiled_kernel::facts_of(simt::code_site site) {
     if (line.moves_data) facts = line.facts;
   }
   facts.statement = statement;
+  // Where all lanes have one address, `ptxas` lets them vote, and one of them go.
+  facts.is_gathered &= opcode.starts_with("atom") || opcode.starts_with("red");
+  facts.is_on_integers =
+      opcode.find(".f") == std::string_view::npos && opcode.find(".bf") == std::string_view::npos;
   for (const char* hint : {".cg", ".cv", "L1::no_allocate"})
     facts.bypasses_l1 |= opcode.find(hint) != std::string_view::npos;
   return facts;

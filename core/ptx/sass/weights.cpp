@@ -116,7 +116,8 @@ class scales {
         runs_.push_back(known.value_or(shared_out));
       } else if (copies_[b].empty()) {
         const bool repeats = blocks_[b].loop == b && opcode_of(last).starts_with("bra");
-        runs_.push_back(known.value_or(repeats ? by_any(b) : std::min(by_any(b), offered)));
+        runs_.push_back(
+            known.value_or(repeats ? by_any(b) / guarded_copies(b) : std::min(by_any(b), offered)));
       } else {
         runs_.push_back(by_witnesses(b, offered, known));
       }
@@ -142,6 +143,18 @@ class scales {
     double most = 0;
     for (const instruction& in : instructions_of(b))
       most = std::max(most, statements_[in.timing.statement].runs);
+    return most;
+  }
+
+  /// How far a loop is unrolled whose body is all under predicates.
+  int guarded_copies(std::size_t b) const {
+    std::map<int, int> copies;
+    int most = 1;
+    for (instruction in : instructions_of(b)) {
+      in.is_guarded = false;
+      if (is_witness(in, opcode_of(in)) && !may_steer_loop(opcode_of(in)))
+        most = std::max(most, ++copies[in.timing.statement]);
+    }
     return most;
   }
 

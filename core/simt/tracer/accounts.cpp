@@ -97,8 +97,16 @@ void access_accounts::add_shared(warp_request& request, const site_facts& facts)
 
 std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
                                  line_history& history, int block) {
+  if (facts.is_merged) return 0;
   // An asynchronous copy fills shared memory as a miss fills L1, past the warps' wavefronts.
-  if (facts.is_merged || (request.form.asynchronous() && !request.form.reads_only())) return 0;
+  if (request.form.asynchronous() && !request.form.reads_only()) {
+    destinations_ = request.addresses;
+    return 0;
+  }
+  if (facts.is_gathered) {
+    request.regions.resize(1);
+    request.lanes = request.regions[0].second &= -request.regions[0].second;
+  }
   if (facts.issued_size > request.size) {
     request.size = facts.issued_size;
     for (std::uintptr_t& address : request.addresses) address &= -request.size;
@@ -115,7 +123,8 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
     results::access_trace& access = accesses_[index];
     results::traffic& total = access.total;
     access.bypasses_l1 |= facts.bypasses_l1;
-    find_lines(request, lanes, lines_);
+    request.form.asynchronous() && facts.bypasses_l1 ? find_copied_lines(request, lanes)
+                                                     : find_lines(request, lanes, lines_);
     const std::size_t sectors = add_sectors(total, lines_);
     total.request_bytes += static_cast<double>(std::popcount(lanes) * size);
     if (added == 0) {  // lanes in several buffers still make one request
@@ -141,7 +150,8 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
     if (access.kind == access_kind::atomic) {
       // A sector is sent again for each turn.
       total.request_sectors +=
-          queue_atomics(request, lanes, access.buffer, block) - static_cast<double>(sectors);
+          queue_atomics(request, lanes, access.buffer, block, facts.is_on_integers) -
+          static_cast<double>(sectors);
     }
     history.add(request.warp, index, lines_);
     added += lines_.size();
@@ -149,9 +159,25 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
   return added;
 }
 
+// A copy past L1 asks for a line anew for each row of shared memory that it goes to.
+void access_accounts::find_copied_lines(const warp_request& request, unsigned lanes) {
+  std::vector<line_touch> all;
+  while (lanes != 0) {
+    const std::uintptr_t row = destinations_[std::countr_zero(lanes)] / results::line_bytes;
+    unsigned these = 0;
+    for_each_lane(lanes, [&](int lane) {
+      these |= destinations_[lane] / results::line_bytes == row ? 1U << lane : 0;
+    });
+    find_lines(request, these, lines_);
+    all.insert(all.end(), lines_.begin(), lines_.end());
+    lanes &= ~these;
+  }
+  lines_ = std::move(all);
+}
+
 // L1 gathers a warp's stores to the same few lines, such as those of a struct's members.
 bool access_accounts::combines(const warp_request& request) {
-  constexpr std::size_t most_lines = 16;
+  constexpr std::size_t most_lines = 8;
   const auto before = std::exchange(latest_store_, std::nullopt);
   if (!request.form.is_plain_store() || lines_.size() > most_lines) return false;
   latest_store_ = {request.warp, lines_.front().line, lines_.back().line};
@@ -160,7 +186,7 @@ bool access_accounts::combines(const warp_request& request) {
 
 // A line takes a sector at a time, and the lanes that aim at one word in turn.
 double access_accounts::queue_atomics(const warp_request& request, unsigned lanes, int buffer,
-                                      int block) {
+                                      int block, bool on_integers) {
   std::map<std::uintptr_t, double> on_word;
   std::map<std::uintptr_t, double> on_sector;
   for_each_lane(lanes, [&](int lane) {
@@ -173,6 +199,7 @@ double access_accounts::queue_atomics(const warp_request& request, unsigned lane
     atomics_in_line& line =
         atomics_[{buffer, sector * results::sector_bytes / results::line_bytes}];
     line.turns += turns;
+    line.quick_turns += on_integers && std::has_single_bit(lanes) ? 1 : 0;
     line.blocks.insert(block);
   }
   return all;
@@ -227,7 +254,10 @@ void access_accounts::fill(results::launch_trace& launch) const {
     // Only a line that most sampled blocks use is used by the other blocks too.
     const bool common = 2 * static_cast<double>(line.blocks.size()) > launch.sampled_blocks &&
                         (launch.sampled_blocks > 1 || buffer.size <= results::stays_in_l1);
-    buffer.atomic_queue = std::max(buffer.atomic_queue, common ? line.turns * scale : line.turns);
+    const double queue = common ? line.turns * scale : line.turns;
+    if (queue <= buffer.atomic_queue) continue;
+    buffer.atomic_queue = queue;
+    buffer.quick_atomics = line.quick_turns / line.turns;
   }
 }
 

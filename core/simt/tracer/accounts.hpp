@@ -15,6 +15,8 @@ struct site_facts {
   std::size_t issued_size = 0;  ///< for each lane, if `ptxas` has merged it with its neighbours
   bool is_merged = false;       ///< into a neighbour, or found to be needless
   bool bypasses_l1 = false;
+  bool is_gathered = false;  ///< an atomic that one lane makes for its warp
+  bool is_on_integers = false;
   bool loads_matrix = false;  ///< a matrix load, which comes in two halves if it transposes
   bool counts_lanes = false;  ///< an increment, for which lanes at one address take no turns
 };
@@ -40,14 +42,17 @@ class access_accounts {
  private:
   struct atomics_in_line {
     double turns = 0;
+    double quick_turns = 0;
     std::set<int> blocks;
   };
 
   std::size_t account(int statement, results::access_space space, access_form form,
                       const region* where);
   void add_shared(warp_request& request, const site_facts& facts);
+  void find_copied_lines(const warp_request& request, unsigned lanes);
   bool combines(const warp_request& request);
-  double queue_atomics(const warp_request& request, unsigned lanes, int buffer, int block);
+  double queue_atomics(const warp_request& request, unsigned lanes, int buffer, int block,
+                       bool on_integers);
 
   first_touch before_access_;
   std::vector<results::access_trace> accesses_;
@@ -56,6 +61,7 @@ class access_accounts {
   std::vector<std::pair<const region*, results::buffer_trace>> buffers_;
   std::map<std::pair<int, std::uintptr_t>, atomics_in_line> atomics_;  // by buffer and line
   std::vector<line_touch> lines_;                                      // of the latest request
+  lane_addresses destinations_{};  // of the latest asynchronous copy
   std::optional<std::tuple<int, std::uintptr_t, std::uintptr_t>> latest_store_;  // warp, lines
 };
 
