@@ -18,6 +18,7 @@ COUNTED = {
     "parting": (581435392, 1048576, 4194304, 0),
     "indexing": (302514176, 524288, 2097152, 0),
     "queueing": (6291456, 1048576, 18874368, 0),
+    "counting": (5242880, 524288, 524288, 0),
     "few_blocks": (4724736, 1048576, 4194304, 0),
 }
 
@@ -46,7 +47,7 @@ class SlowKernels(Test):
             self.assertTrue(lines[first["line"] - 1].endswith("// " + first["kind"]), first)
             self.assertGreater(first["speedup"], 1.5)
             kinds.add(first["kind"])
-        self.assertEqual(len(kinds), len(COUNTED))
+        self.assertEqual(len(kinds), 8)
 
     def test_emulated_counters_are_those_of_an_h100(self):
         for name, guess in self.predict(*WORDS).items():

@@ -73,6 +73,13 @@ struct slow : cuvette::experiment<slow> {
     }
   };
 
+  // All lanes have one address and an integer, so that one of them goes for all.
+  struct counting {
+    __device__ static void kernel(args a) {
+      atomicAdd(a.out.as<unsigned>().data(), 1U);  // global atomics
+    }
+  };
+
   struct few_blocks {
     static dim3 gridsize() { return 64; }
     __device__ static void kernel(args a) {
@@ -80,6 +87,6 @@ struct slow : cuvette::experiment<slow> {
     }
   };
 
-  using variants =
-      cuvette::variants<conflicts, doubles, dividing, parting, indexing, queueing, few_blocks>;
+  using variants = cuvette::variants<conflicts, doubles, dividing, parting, indexing, queueing,
+                                     counting, few_blocks>;
 };
