@@ -55,6 +55,7 @@ reader_library = static_library(
   'code/program.cpp',
   'code/registers.cpp',
   'sass/compiled_kernel.cpp',
+  'sass/convergence.cpp',
   'sass/decode.cpp',
   'sass/flow.cpp',
   'sass/weights.cpp',

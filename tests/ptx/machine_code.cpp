@@ -6,36 +6,38 @@
 #include <cmath>
 #include <cstring>
 
+#include "ptx/sass/convergence.hpp"
 #include "ptx/sass/weights.hpp"
 
 using namespace cuvette::detail::ptx;
 using namespace cuvette::detail::ptx::sass;
 using cuvette::detail::results::machine_operation;
+using sass_instruction = cuvette::detail::ptx::sass::instruction;
 
 namespace {
 
 /// The instruction at an index, from its two halves as nvdisasm prints them.
-instruction decoded(u64 low, u64 high, std::size_t index = 0, int architecture = 90) {
+sass_instruction decoded(u64 low, u64 high, std::size_t index = 0, int architecture = 90) {
   std::string bytes(256 * 16, '\0');
   std::memcpy(&bytes[16 * index], &low, 8);
   std::memcpy(&bytes[16 * index + 8], &high, 8);
   return decode(bytes, architecture).at(index);
 }
 
-instruction plain(int statement, machine_operation operation = machine_operation::fp32) {
+sass_instruction plain(int statement, machine_operation operation = machine_operation::fp32) {
   return {.timing = {.operation = operation, .statement = statement}};
 }
 
-instruction jump(int statement, std::size_t target, control flow = control::branch) {
+sass_instruction jump(int statement, std::size_t target, control flow = control::branch) {
   return {.timing = {.statement = statement}, .flow = flow, .target = target, .is_guarded = true};
 }
 
-instruction leaving(int statement) {
+sass_instruction leaving(int statement) {
   return {.timing = {.statement = statement}, .flow = control::leave};
 }
 
 /// By instruction, for one warp.
-std::vector<double> runs_of(const std::vector<instruction>& code,
+std::vector<double> runs_of(const std::vector<sass_instruction>& code,
                             const std::vector<statement_runs>& statements) {
   const std::vector<basic_block> blocks = find_blocks(code);
   const std::vector<double> weights = weigh(code, blocks, statements, 1);
@@ -68,8 +70,9 @@ TEST_CASE("a branch finds its target in the encodings of Hopper and of Ampere") 
 }
 
 TEST_CASE("an unrolled loop leaves the remainder to the loop behind it") {
-  const std::vector<instruction> code{plain(2),   plain(0),   plain(0), plain(0),   plain(0),
-                                      jump(1, 1), jump(1, 9), plain(0), jump(1, 7), leaving(3)};
+  const std::vector<sass_instruction> code{plain(2),   plain(0),   plain(0),   plain(0),
+                                           plain(0),   jump(1, 1), jump(1, 9), plain(0),
+                                           jump(1, 7), leaving(3)};
   for (const double turns : {3, 8, 11}) {
     const auto runs =
         runs_of(code, {{"fma.rn.f32", turns}, {"bra", turns}, {"mul.f32", 1}, {"ret", 1}});
@@ -80,15 +83,30 @@ TEST_CASE("an unrolled loop leaves the remainder to the loop behind it") {
 }
 
 TEST_CASE("code that was taken out of a loop runs once") {
-  const std::vector<instruction> code{plain(0), plain(1), jump(2, 1), leaving(3)};
+  const std::vector<sass_instruction> code{plain(0), plain(1), jump(2, 1), leaving(3)};
   const auto runs = runs_of(code, {{"mul.f32", 50}, {"fma.rn.f32", 50}, {"bra", 50}, {"ret", 1}});
   CHECK(runs == std::vector<double>{1, 50, 50, 1});
 }
 
 TEST_CASE("the routine of a division runs for integers, and not for the rare cases of reals") {
-  instruction call = jump(0, 3, control::call);
+  sass_instruction call = jump(0, 3, control::call);
   call.is_guarded = false;
-  const std::vector<instruction> code{jump(0, 2), call, leaving(1), plain(1), leaving(1)};
+  const std::vector<sass_instruction> code{jump(0, 2), call, leaving(1), plain(1), leaving(1)};
   CHECK(runs_of(code, {{"div.s64", 1}, {"ret", 1}})[3] == 1);
   CHECK(runs_of(code, {{"div.rn.f32", 1}, {"ret", 1}}) == std::vector<double>{1, 0, 1, 0, 0});
+}
+
+TEST_CASE("lanes join before a loop's next turn, though its branch lies ahead of its head") {
+  // 0 jumps to the head at 2. From 3, some lanes go straight back there, and the rest through 1.
+  routine kernel;
+  kernel.code.resize(6);
+  for (const auto& [at, target] : {std::pair{0, 2}, {2, 5}, {3, 2}, {4, 1}}) {
+    kernel.code[at].next = flow::branch;
+    kernel.code[at].offset = target;
+  }
+  kernel.code[2].guard = kernel.code[3].guard = 0;
+  kernel.code[5].next = flow::leave;
+  const std::vector<u32> ranks = convergence_ranks(kernel);
+  const std::vector<u32> in_turn{ranks[0], ranks[3], ranks[4], ranks[1], ranks[2], ranks[5]};
+  CHECK(std::ranges::adjacent_find(in_turn, std::greater_equal{}) == in_turn.end());
 }

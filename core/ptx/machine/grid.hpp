@@ -47,6 +47,8 @@ struct launch_options {
   simt::observer* watcher = nullptr;
   bool checks = false;  ///< the watcher is the checker
   bool traces = false;  ///< it is the tracer, which hears of all and needs no matrix products
+  std::span<const u32>
+      ranks{};  ///< by which lanes in the kernel itself take turns, if not by place
   footprint* touched = nullptr;
   std::string* printed = nullptr;
   largest_index* index = nullptr;

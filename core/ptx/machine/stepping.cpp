@@ -242,12 +242,15 @@ bool grid::run_warp(block& owner, warp& current) {
   }
   while (groups.size() == 1 && groups[0].state == group_state::ready && steps_ < options.budget)
     run_group(owner, current, 0, nullptr);
+  const auto rank_of = [&](const group& lanes) {
+    return lanes.call->depth == 0 && !options.ranks.empty() ? options.ranks[lanes.at] : lanes.at;
+  };
   while (steps_ < options.budget) {
     std::size_t best = groups.size();
     for (std::size_t i = 0; i < groups.size(); ++i) {
       if (groups[i].state != group_state::ready) continue;
-      if (best == groups.size() || std::pair(groups[best].call->depth, groups[i].at) <
-                                       std::pair(groups[i].call->depth, groups[best].at)) {
+      if (best == groups.size() || std::pair(groups[best].call->depth, rank_of(groups[i])) <
+                                       std::pair(groups[i].call->depth, rank_of(groups[best]))) {
         best = i;
       }
     }
@@ -259,7 +262,7 @@ bool grid::run_warp(block& owner, warp& current) {
       if (groups[i].at == groups[best].at) {
         groups[best].lanes |= groups[i].lanes;
         groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(i));
-      } else if (join == nullptr || &groups[i].next() < join) {
+      } else if (groups[i].at > groups[best].at && (join == nullptr || &groups[i].next() < join)) {
         join = &groups[i].next();
       }
     }

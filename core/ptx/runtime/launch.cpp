@@ -8,6 +8,7 @@
 #include "ptx/machine/grid.hpp"
 #include "ptx/runtime/model.hpp"
 #include "ptx/sass/compiled_kernel.hpp"
+#include "ptx/sass/convergence.hpp"
 #include "simt/checker/checker.hpp"
 #include "simt/tracer/tracer.hpp"
 
@@ -137,8 +138,9 @@ class launch_run {
     const auto facts_of = [&](simt::code_site site) { return compiled.facts_of(site); };
     simt::tracer tracer(code, request_.shape, session, request_.cluster, facts_of);
     const auto next_cluster = [&] { return tracer.next_block(); };
+    const std::vector<u32> ranks = sass::convergence_ranks(*code.code.entry().code);
     try {
-      run(code, {.next_cluster = next_cluster, .watcher = &tracer, .traces = true});
+      run(code, {.next_cluster = next_cluster, .watcher = &tracer, .traces = true, .ranks = ranks});
     } catch (const simt::fault& cause) {
       // A sample of the blocks may well wait for the others.
       if (cause.found().kind != to_string(simt::finding_kind::deadlock)) throw;

@@ -74,6 +74,7 @@ void mark_loops(std::vector<basic_block>& blocks,
       if (const auto inner = latches.find(at); inner != latches.end())
         open.insert(open.end(), inner->second.begin(), inner->second.end());
     }
+    blocks[head].outer_loop = blocks[head].loop;
     for (const std::size_t member : seen) blocks[member].loop = head;
   }
 }
