@@ -106,15 +106,10 @@ class hierarchy {
            (sectors - lines) / 3 * std::max(line_bytes / bandwidth - 1 / single_rate, 0.0);
   }
 
-  /// Adds the repeats that come too late for L2. Blocks that share data fetch it again together.
-  double add_late_repeats(const results::traffic& asked, const first_touches& sum, double rate,
-                          access_flow& flow) const {
-    const double sectors =
-        lost_repeats(asked, l2_lines_) * (sum.bytes > 0 ? sum.share_of_bytes : 1);
-    const double per_line =
-        asked.request_lines > 0 ? asked.request_sectors / asked.request_lines : 4;
-    flow.seeking_ns += sectors / (per_line > 3 ? 8 : per_line) / rate;
-    return flow.repeated_dram_bytes = sectors * sector_bytes;
+  /// The bytes of repeats that come too late for L2. Blocks that share data fetch it again
+  /// together.
+  double late_repeats(const results::traffic& asked, const first_touches& sum) const {
+    return lost_repeats(asked, l2_lines_) * sector_bytes * (sum.bytes > 0 ? sum.share_of_bytes : 1);
   }
 
   access_flow follow_reads(const results::access_trace& access) {
@@ -143,7 +138,7 @@ class hierarchy {
         .dram_read = dram_bytes_of(access) * sum.share_of_bytes,
         .l2_ns = packets(lines, sectors, profile_.l2_scattered_reads, bandwidth),
         .seeking_ns = asked.stretches * sum.share_of_stretches / profile_.dram_scattered_reads};
-    flow.dram_read += add_late_repeats(asked, sum, profile_.dram_scattered_reads, flow);
+    flow.dram_read += flow.repeated_dram_bytes = late_repeats(asked, sum);
     if (asked.requests > 0 && sectors > 0)
       add_waits(asked, sum, {known, again / std::max(repeats, 1.0), in_order}, flow);
     return flow;
@@ -193,7 +188,7 @@ class hierarchy {
         .seeking_ns = asked.stretches * sum.share_of_stretches / rate,
         .waits_for_l2 = 1,
         .waits_for_dram = sum.share_of_bytes};
-    flow.dram_written += add_late_repeats(asked, sum, rate, flow);
+    flow.dram_written += flow.repeated_dram_bytes = late_repeats(asked, sum);
     if (is_partial && buffers_[access.buffer][0].from_dram() < 0.9 * sum.from_dram())
       flow.dram_read = flow.dram_written;
     return flow;

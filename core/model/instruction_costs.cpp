@@ -71,7 +71,8 @@ std::pair<limiter, double> instruction_costs::pipe_of(const machine_instruction&
     case wide_multiply:
       return {limiter::multiply, rates_.wide_multiply};
     case fp16:
-      return {limiter::fp16, rates_.fp16};
+      // The rate is that of two pipes, of which `ptxas` chooses one.
+      return {in.mnemonic.ends_with("MMA") ? limiter::tensor : limiter::fp16, 2 * rates_.fp16};
     case fp32:
       return {limiter::fp32, fp32_ * in.operand_cycles};
     case fp64:

@@ -40,7 +40,7 @@ struct pipe_rates {
   double barrier_wait = 12;
   double barrier_turn = 2;  ///< more, for each warp
 
-  double integer_atomic = 1.5;  ///< from one lane's to the next on the same address
+  double integer_atomic = 1.45;  ///< from one lane's to the next on the same address
 };
 
 /// Bandwidths are in GB/s and rates in billions a second, so both are also per nanosecond.

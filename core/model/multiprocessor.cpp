@@ -129,8 +129,8 @@ class block_model {
 }  // namespace
 
 double busy_time(const by_limiter<double>& units) {
-  // FP16 and FP32 run at the rate of issue, so they and it are one bound, not several that get in
-  // each other's way.
+  // FP16 takes half of the FP32 pipe, and that runs at the rate of issue. So they are one bound,
+  // not several that get in each other's way.
   double core = std::max({units[limiter::issue], units[limiter::fp16], units[limiter::fp32]});
   for_each_limiter([&](limiter unit) { core = overlapped({core, units[unit]}, close_overlap); },
                    limiter::integer);

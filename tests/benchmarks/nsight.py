@@ -10,7 +10,9 @@ from pathlib import Path
 from harness import CUVETTE, cuvette
 
 SHARE = ".avg.pct_of_peak_sustained_elapsed"
-# The parts of its compute and memory throughputs. FP32 runs at the rate of issue, and counts as that.
+# FP32 runs at the rate of issue, and FP16 in the pipe that multiplies integers.
+COUNTED_AS = {"FP32": "issue", "FP16": "integer multiply"}
+# The parts of its compute and memory throughputs.
 UNITS = {
     "DRAM": "dram__|fbpa__",
     "L2": "lts__",
@@ -18,7 +20,6 @@ UNITS = {
     "issue": r"issue_active|sm__inst_executed\.|pipe_fma_cycles",
     "integer": "pipe_alu",
     "integer multiply": "pipe_fmaheavy",
-    "FP16": "pipe_fp16",
     "FP64": "pipe_fp64",
     "special functions": "pipe_xu",
     "constant memory": "idc__|pipe_adu",

@@ -56,7 +56,8 @@ class Kernel:
         return max(self.shares, key=lambda unit: self.shares[unit])
 
     def names_busiest(self, field: str) -> bool:
-        return str(self.guess[field]).replace("FP32", "issue") == self.busiest()
+        unit = str(self.guess[field])
+        return nsight.COUNTED_AS.get(unit, unit) == self.busiest()
 
     def has_right_limiter(self) -> bool:
         if self.guess["limiter"] in WAITING:

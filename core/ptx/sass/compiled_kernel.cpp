@@ -65,9 +65,9 @@ compiled_kernel::compiled_kernel(const program& source, const device_code& file)
     in.statement = statement_at(found.ptx_lines[i]);
     simt::site_facts& facts = lines_[in.statement].facts;
     facts.is_gathered |= in.mnemonic.starts_with("VOTE");
+    facts.loads_matrix |= in.mnemonic == "LDSM" || in.mnemonic == "MOVM";
     if (!moves_data(in)) continue;
     facts.counts_lanes |= code_[i].counts_lanes;
-    facts.loads_matrix |= in.mnemonic == "LDSM";
     lines_[in.statement].moves_data = true;
     if (in.operation == machine_operation::load || in.operation == machine_operation::store)
       facts.issued_size = std::max<std::size_t>(facts.issued_size, in.bytes);

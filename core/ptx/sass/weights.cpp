@@ -24,6 +24,7 @@ bool is_witness(const instruction& in, std::string_view opcode) {
   if (starts_with_any(opcode, {"bra"})) return in.flow != control::next;
   // A spill names whatever statement it came in the way of.
   const bool is_local = operation == local_load || operation == local_store;
+  if (in.timing.mnemonic.ends_with("LDC")) return false;  // an argument, fetched for its user
   if (in.is_move || in.is_guarded || is_local != has(opcode, ".local")) return false;
   if (starts_with_any(opcode, {"ld", "st", "ldmatrix", "stmatrix", "cp", "atom", "red"}))
     return operation >= load && operation <= local_store && !has(opcode, "atom.shared");

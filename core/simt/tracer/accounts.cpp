@@ -11,10 +11,10 @@ using results::access_space;
 
 constexpr int tags_in_a_cycle = 4;
 
-void add_passes(results::traffic& total, bank_passes passes, double share = 1) {
-  total.wavefronts += share * passes.taken;
-  total.ideal_wavefronts += share * passes.least;
-  total.l1_cycles += share * passes.cycles;
+void add_passes(results::traffic& total, bank_passes passes) {
+  total.wavefronts += passes.taken;
+  total.ideal_wavefronts += passes.least;
+  total.l1_cycles += passes.cycles;
 }
 
 /// Returns their sectors.
@@ -82,17 +82,8 @@ void access_accounts::add_shared(warp_request& request, const site_facts& facts)
       accesses_[account(facts.statement, access_space::shared, request.form, nullptr)];
   access.total.requests += 1;
   access.total.request_bytes += static_cast<double>(std::popcount(request.lanes) * request.size);
-  const bool is_half = facts.loads_matrix && request.size == 2;
-  if (is_half) {
-    // The halves have the even rows and the odd ones; a pass over all eight serves both.
-    const std::uintptr_t first = request.addresses[0];
-    const std::uintptr_t pitch = (request.addresses[1] - first) / 2;
-    for (int lane = 0; lane < warp_size; ++lane)
-      request.addresses[lane] = first + lane / 4 * pitch + std::uintptr_t{4} * (lane % 4);
-  }
   add_passes(access.total,
-             count_bank_passes(request, access.kind == access_kind::atomic && !facts.counts_lanes),
-             is_half ? 0.5 : 1);
+             count_bank_passes(request, access.kind == access_kind::atomic && !facts.counts_lanes));
 }
 
 std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
@@ -102,6 +93,16 @@ std::size_t access_accounts::add(warp_request& request, const site_facts& facts,
   if (request.form.asynchronous() && !request.form.reads_only()) {
     destinations_ = request.addresses;
     return 0;
+  }
+  if (facts.loads_matrix && request.size == 2) {
+    // The halves have the even rows and the odd ones. A GPU loads all eight, and then turns them.
+    is_first_half_ = !is_first_half_;
+    if (!is_first_half_) return 0;
+    const std::uintptr_t first = request.addresses[0];
+    const std::uintptr_t pitch = (request.addresses[1] - first) / 2;
+    request.size = 4;
+    for (int lane = 0; lane < warp_size; ++lane)
+      request.addresses[lane] = first + lane / 4 * pitch + request.size * (lane % 4);
   }
   if (facts.is_gathered) {
     request.regions.resize(1);

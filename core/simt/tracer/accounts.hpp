@@ -61,6 +61,7 @@ class access_accounts {
   std::vector<std::pair<const region*, results::buffer_trace>> buffers_;
   std::map<std::pair<int, std::uintptr_t>, atomics_in_line> atomics_;  // by buffer and line
   std::vector<line_touch> lines_;                                      // of the latest request
+  bool is_first_half_ = false;
   lane_addresses destinations_{};  // of the latest asynchronous copy
   std::optional<std::tuple<int, std::uintptr_t, std::uintptr_t>> latest_store_;  // warp, lines
 };
