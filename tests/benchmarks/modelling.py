@@ -3,7 +3,7 @@
 
 modelling.py MACHINE    the shipped profile of this GPU, such as h200
 
-It needs the targets apps/worker-gpu, apps/unseen-gpu and apps/unseen-check. The kernels in unseen/
+It needs the targets apps/worker-gpu, apps/unseen-gpu and apps/unseen-ptx. The kernels in unseen/
 had no part in making the model. Whoever changes the model to suit them must write new ones.
 """
 
@@ -34,7 +34,7 @@ def fits() -> None:
 def predictions(machine: str) -> None:
     sweep = ["--all", "-a", "n=2^27", "-a", "blocksize[pow2]=[5:10]"]
     measured = results("run", *sweep, "--backend", "gpu", "--no-predict", suite="unseen")
-    predicted = results("predict", *sweep, "--machine", machine, suite="unseen")
+    predicted = results("predict", *sweep, "--machine", machine, "--backend", "ptx", suite="unseen")
     guesses = {key(case): case["prediction"] for case in predicted.cases}
     print(f"{measured.context['device']['name']}, driver {measured.context['driver']}\n")
 

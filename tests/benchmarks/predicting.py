@@ -4,8 +4,8 @@
 predicting.py MACHINE FOLDER [FILE.cu...]
 
 MACHINE is the profile of this GPU. The files have one launch a variant, and are those in ordinary/
-by default. Measurements stay in FOLDER; if they are there already, it needs no GPU. Those kernels had
-no part in making the model. Whoever changes the model to suit them must write new ones.
+by default. Measurements stay in FOLDER; if they are there already, it needs no GPU. Those kernels
+had no part in making the model. Whoever changes the model to suit them must write new ones.
 """
 
 import json
@@ -91,9 +91,8 @@ def print_summary(kernels: Sequence[Kernel]) -> None:
     rows = []
     for name, field in {"predict": "time_ns", "the roofline": "roofline_ns"}.items():
         errors = [abs(each.error(field)) for each in kernels]
-        rows.append(
-            [name, *(f"{100 * f(errors):.1f} %" for f in [statistics.mean, statistics.median, max])]
-        )
+        figures = [statistics.mean(errors), statistics.median(errors), max(errors)]
+        rows.append([name, *(f"{100 * share:.1f} %" for share in figures)])
     print_table(["error of", "mean", "median", "worst"], rows)
     tests: dict[str, Callable[[Kernel], bool]] = {
         "the range holds the time": Kernel.is_in_range,
