@@ -67,7 +67,8 @@ void raise_occupancy(const machine& profile, const estimated_launch& launch, rem
   const double step = by_registers ? 1 : 256;
   while (residency_of(profile, trace.threads, trace.shared_bytes, trace.registers).blocks <=
          now.blocks) {
-    if ((amount -= step) < least) return;
+    amount -= step;
+    if (amount < least) return;
   }
   made.text = fmt::format(
       "only {:.0f} threads fit on a multiprocessor; another block would with {}",

@@ -6,6 +6,7 @@ predicting.py MACHINE FOLDER [FILE.cu...]
 MACHINE is the profile of this GPU. The files have one launch a variant, and are those in ordinary/
 by default. Measurements stay in FOLDER; if they are there already, it needs no GPU. Those kernels
 had no part in making the model. Whoever changes the model to suit them must write new ones.
+It needs the targets apps/cuvette, core/libcuvette-all.a and core/libcuvette-ptx-all.a.
 """
 
 import json

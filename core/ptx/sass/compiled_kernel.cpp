@@ -28,7 +28,8 @@ double multiply_adds(std::string_view opcode) {
   const auto has = [&](const char* part) { return opcode.find(part) != std::string_view::npos; };
   int m = 0, n = 0, k = 0;
   for (const std::string& word : base::split(opcode, '.')) {
-    if (std::sscanf(word.c_str(), "m%4dn%4dk%4d", &m, &n, &k) == 3) break;  // NOLINT(cert-err34-c)
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
+    if (std::sscanf(word.c_str(), "m%4dn%4dk%4d", &m, &n, &k) == 3) break;
   }
   const bool by_group = opcode.starts_with("wgmma");
   // On Hopper, `mma` widens FP8 and 4-bit factors first.
@@ -90,7 +91,8 @@ simt::site_facts compiled_kernel::facts_of(simt::code_site site) {
   const int statement = statement_at(line_number(opcode));
   simt::site_facts facts{.statement = statement, .is_merged = !code_.empty()};
   // A statement may span lines.
-  const u32 last = line_number({std::strchr(opcode.data(), ';'), 1});
+  const std::string_view rest(opcode.begin(), std::string_view(source_.file().text).end());
+  const u32 last = line_number(rest.substr(rest.find(';')));
   for (u32 number = line_number(opcode); number <= last; ++number) {
     const line_of_ptx& line = lines_[statement_at(number)];
     if (line.moves_data) facts = line.facts;
@@ -134,6 +136,7 @@ void compiled_kernel::add_code(results::launch_trace& launch) {
   const std::vector<basic_block> blocks = find_blocks(code_);
   const auto weights = [&](double simt::site_runs::* member, double warps) {
     std::vector<statement_runs> statements;
+    statements.reserve(lines_.size());
     for (const line_of_ptx& line : lines_) statements.push_back({line.opcode, line.runs.*member});
     return weigh(code_, blocks, statements, warps * launch.sampled_blocks);
   };

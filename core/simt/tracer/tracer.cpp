@@ -30,7 +30,8 @@ tracer::tracer(kernel& code, const geometry& shape, const trace_session& session
 // A case of many launches gets fewer blocks of each.
 std::optional<std::int64_t> tracer::next_block() {
   if (session_.runs_one_block && begun_ > 0) return std::nullopt;
-  return sample_.next(effort_ * static_cast<double>(1 + session_.launches() / 2));
+  const std::size_t thrift = 1 + session_.launches() / 2;
+  return sample_.next(effort_ * static_cast<double>(thrift));
 }
 
 const site_facts& tracer::facts_of(code_site site) {
@@ -44,8 +45,8 @@ const site_facts& tracer::facts_of(code_site site) {
 
 void tracer::spend(double effort) {
   current_->work += effort;
-  if ((effort_ += effort) > most_effort)
-    throw unsupported("one block does too much to be followed on the CPU");
+  effort_ += effort;
+  if (effort_ > most_effort) throw unsupported("one block does too much to be followed on the CPU");
 }
 
 void tracer::begin_block(std::int64_t block) {
@@ -109,7 +110,8 @@ void tracer::access(const memory_instruction& instruction) {
   if (!instruction.pieces.empty()) {
     const std::size_t lines =
         accounts_.add_bulk(instruction, facts_of(instruction.site).statement, current_->history);
-    spend(effort_of_line * static_cast<double>(lines + instruction.pieces.size() / 8));
+    const std::size_t moved = instruction.pieces.size() / 8;  // most have 16 bytes
+    spend(effort_of_line * static_cast<double>(lines + moved));
     return;
   }
   if (!find_facts_ && std::has_single_bit(instruction.threads.lanes)) {

@@ -50,6 +50,7 @@ struct divisors : cuvette::experiment<divisors> {
         y = max(x, y) - low;
         x = low;
       }
+      // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): neither number is 0
       a.out[i] = x << twos;
     }
   };
