@@ -111,6 +111,12 @@ built_worker build_emulation(const pool_options& options, results::run_mode mode
       (!options.where && (!obstacle.empty() || base::environment("CUVETTE_EMULATION") == "cpu")))
     return build_for(options.experiments, on_cpu);
   try {
+    if (traces && !options.where) {
+      // A file that only g++ reads still gets a prediction, though a rougher one.
+      for (const backend::target where : {ptx, on_cpu}) {
+        if (const auto built = try_build(options.experiments, where)) return *built;
+      }
+    }
     return build_for(options.experiments, checks ? ptx_checked : ptx);
   } catch (const no_toolkit_error&) {
     if (options.where) throw;

@@ -70,6 +70,13 @@ class SlowKernels(Test):
         self.assertRegex(guesses["indexing"]["doubts"][0], "local memory")
         self.assertRegex(guesses["baseline"]["doubts"][0], "share parts of 'in'")
 
+    def test_a_file_that_only_gcc_reads_is_still_predicted(self):
+        file = self.folder / "slow.cu"
+        file.write_text("#ifdef __NVCC__\n#error\n#endif\n" + SLOW.read_text())
+        [guess] = self.predict(file, "slow/conflicts").values()
+        self.assertEqual(guess["limiter"], "L1/shared")
+        self.assertIn("only its memory accesses", guess["doubts"][0])
+
     def test_counters_are_emulated_without_a_gpu(self):
         words = [SLOW, "slow/conflicts", "--backend", "ptx", "--counters"]
         [case] = self.succeeds(results("run", *words, env=ENVIRONMENT)).cases
