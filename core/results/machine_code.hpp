@@ -57,6 +57,13 @@ struct machine_instruction {
   double lanes = 32;         ///< that are active, on average
   double longest_runs = 0;   ///< by the warp of a block that has most to do
   double multiply_adds = 0;  ///< of one run on the tensor cores, scaled to factors of 16 bits
+
+  bool moves_data() const {
+    return operation >= machine_operation::load && operation <= machine_operation::local_store;
+  }
+  bool multiplies_matrices() const {
+    return operation >= machine_operation::tensor && operation <= machine_operation::group_tensor;
+  }
 };
 
 }  // namespace cuvette::detail::results

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <set>
 
 #include "base/text.hpp"
 #include "ptx/sass/weights.hpp"
@@ -13,15 +14,6 @@ namespace {
 
 using results::machine_instruction;
 using results::machine_operation;
-
-bool moves_data(const machine_instruction& in) {
-  return in.operation >= machine_operation::load && in.operation <= machine_operation::local_store;
-}
-
-bool multiplies_matrices(const machine_instruction& in) {
-  return in.operation >= machine_operation::tensor &&
-         in.operation <= machine_operation::group_tensor;
-}
 
 /// For one warp, scaled to factors of 16 bits; FP64 stays as it is.
 double multiply_adds(std::string_view opcode) {
@@ -67,7 +59,7 @@ compiled_kernel::compiled_kernel(const program& source, const device_code& file)
     simt::site_facts& facts = lines_[in.statement].facts;
     facts.is_gathered |= in.mnemonic.starts_with("VOTE");
     facts.loads_matrix |= in.mnemonic == "LDSM" || in.mnemonic == "MOVM";
-    if (!moves_data(in)) continue;
+    if (!in.moves_data()) continue;
     facts.counts_lanes |= code_[i].counts_lanes;
     lines_[in.statement].moves_data = true;
     if (in.operation == machine_operation::load || in.operation == machine_operation::store)
@@ -108,7 +100,6 @@ simt::site_facts compiled_kernel::facts_of(simt::code_site site) {
 }
 
 void compiled_kernel::gather_runs(std::span<const simt::site_runs> runs) {
-  std::map<u32, std::string_view> starts;  // of statements, by line
   for (const call_path& path : source_.paths()) {
     for (const auto& [first, opcode] : path.code->origins) {
       const u32 number = line_number(opcode);
@@ -123,12 +114,13 @@ void compiled_kernel::gather_runs(std::span<const simt::site_runs> runs) {
     }
   }
   // An instruction may name a later line of its statement, or the function's first line.
+  std::set<u32> starts;
   for (const line_of_ptx& line : lines_) {
-    if (!line.opcode.empty()) starts[line.number] = line.opcode;
+    if (!line.opcode.empty()) starts.insert(line.number);
   }
   for (instruction& in : code_) {
     const auto after = starts.upper_bound(lines_[in.timing.statement].number);
-    in.timing.statement = statement_at((after == starts.begin() ? after : std::prev(after))->first);
+    in.timing.statement = statement_at(*(after == starts.begin() ? after : std::prev(after)));
   }
 }
 
@@ -153,21 +145,21 @@ void compiled_kernel::add_code(results::launch_trace& launch) {
       in.runs = all[b] * launch.blocks / launch.sampled_blocks;
       in.longest_runs = longest[b] / launch.sampled_blocks;
       in.lanes = origin.all > 0 ? origin.lanes / origin.all : simt::warp_size;
-      if (multiplies_matrices(in)) products[in.statement] += in.runs;
+      if (in.multiplies_matrices()) products[in.statement] += in.runs;
     }
     if (const auto head = blocks[b].loops_to) launch.code.back().loop_start = starts[*head];
   }
   for (machine_instruction& in : launch.code) {
     const results::statement_trace& origin = launch.statements[in.statement];
-    if (multiplies_matrices(in))
+    if (in.multiplies_matrices())
       in.multiply_adds = multiply_adds(origin.opcode) * origin.runs / products[in.statement];
   }
 }
 
-void compiled_kernel::drop_merged_accesses(results::launch_trace& launch) const {
+void compiled_kernel::scale_merged_accesses(results::launch_trace& launch) const {
   std::vector<double> issued(lines_.size());
   for (const machine_instruction& in : launch.code) {
-    if (moves_data(in)) issued[in.statement] += in.runs;
+    if (in.moves_data()) issued[in.statement] += in.runs;
   }
   std::vector<double> asked(lines_.size());
   for (const results::access_trace& access : launch.accesses)
@@ -228,7 +220,7 @@ void compiled_kernel::describe(results::launch_trace& launch, std::span<const si
   }
   if (code_.empty()) return;
   add_code(launch);
-  drop_merged_accesses(launch);
+  scale_merged_accesses(launch);
   add_spills(launch);
   if (!with_listings) return;
   launch.cubin.resize(ceil_div(file_.cubin.size(), sizeof(u32)));

@@ -34,7 +34,7 @@ class compiled_kernel {
   int statement_at(u32 line);
   void gather_runs(std::span<const simt::site_runs> runs);
   void add_code(results::launch_trace& launch);
-  void drop_merged_accesses(results::launch_trace& launch) const;
+  void scale_merged_accesses(results::launch_trace& launch) const;
   void add_spills(results::launch_trace& launch) const;
 
   const program& source_;

@@ -180,7 +180,7 @@ std::vector<instruction> decode(std::string_view bytes, int architecture) {
       timing.awaited = bits.field(47, 1) != 0 ? bits.board(44) : machine_instruction::none;
       timing.pending = bits.field(38, 6);
     }
-    if (timing.operation >= load && timing.operation <= local_store && !name.ends_with("SM")) {
+    if (timing.moves_data() && !name.ends_with("SM")) {
       constexpr std::array sizes{1, 1, 2, 2, 4, 8, 16, 16};
       timing.bytes = timing.operation == atomic ? 4 : sizes[bits.field(73, 3)];
     }

@@ -27,11 +27,10 @@ bool is_witness(const instruction& in, std::string_view opcode) {
   if (in.timing.mnemonic.ends_with("LDC")) return false;  // an argument, fetched for its user
   if (in.is_move || in.is_guarded || is_local != has(opcode, ".local")) return false;
   if (starts_with_any(opcode, {"ld", "st", "ldmatrix", "stmatrix", "cp", "atom", "red"}))
-    return operation >= load && operation <= local_store && !has(opcode, "atom.shared");
+    return in.timing.moves_data() && !has(opcode, "atom.shared");
   if (starts_with_any(opcode, {"bar", "barrier"})) return operation == barrier;
   if (starts_with_any(opcode, {"shfl", "redux"})) return operation == shuffle;
-  if (starts_with_any(opcode, {"mma", "wgmma"}))
-    return operation >= tensor && operation <= group_tensor;
+  if (starts_with_any(opcode, {"mma", "wgmma"})) return in.timing.multiplies_matrices();
   if (starts_with_any(opcode, {"ex2", "lg2", "sin", "cos", "tanh", "rsqrt", "rcp", "sqrt", "div"}))
     return in.timing.mnemonic == "MUFU";
   if (starts_with_any(opcode, {"fma", "add", "sub", "mul", "mad"}) && has(opcode, "f"))
