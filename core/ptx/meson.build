@@ -58,6 +58,7 @@ reader_library = static_library(
   'sass/convergence.cpp',
   'sass/decode.cpp',
   'sass/flow.cpp',
+  'sass/products.cpp',
   'sass/weights.cpp',
   'syntax/body.cpp',
   'syntax/cubin.cpp',

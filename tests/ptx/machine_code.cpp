@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "ptx/sass/convergence.hpp"
+#include "ptx/sass/products.hpp"
 #include "ptx/sass/weights.hpp"
 
 using namespace cuvette::detail::ptx;
@@ -94,6 +95,24 @@ TEST_CASE("the routine of a division runs for integers, and not for the rare cas
   const std::vector<sass_instruction> code{jump(0, 2), call, leaving(1), plain(1), leaving(1)};
   CHECK(runs_of(code, {{"div.s64", 1}, {"ret", 1}})[3] == 1);
   CHECK(runs_of(code, {{"div.rn.f32", 1}, {"ret", 1}}) == std::vector<double>{1, 0, 1, 0, 0});
+}
+
+TEST_CASE("a product that the line table gives to its operands goes back to its own statement") {
+  constexpr std::string_view product = "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16";
+  const auto homes = [&](const std::vector<int>& named) {
+    std::vector<sass_instruction> code{plain(1)};
+    for (const int each : named) code.push_back(plain(each, machine_operation::group_tensor));
+    const std::vector<numbered_opcode> statements{{30, product},  {10, "or.b64"}, {20, product},
+                                                  {25, "or.b64"}, {40, product},  {50, "ret"}};
+    tie_to_products(code, statements);
+    std::vector<int> found(code.size());
+    std::ranges::transform(code, found.begin(), [](auto& in) { return in.timing.statement; });
+    return found;
+  };
+  CHECK(homes({1, 3, 4}) == std::vector{1, 2, 0, 4});
+  CHECK(homes({1, 1, 1}) == std::vector{1, 2, 0, 4});
+  CHECK(homes({2, 1, 4}) == std::vector{1, 2, 0, 4});
+  CHECK(homes({2, 0, 5}) == std::vector{1, 2, 0, 4});
 }
 
 TEST_CASE("lanes join before a loop's next turn, though its branch lies ahead of its head") {

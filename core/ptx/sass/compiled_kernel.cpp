@@ -1,11 +1,11 @@
 #include "ptx/sass/compiled_kernel.hpp"
 
 #include <cmath>
-#include <cstdio>
 #include <cstring>
 #include <set>
 
 #include "base/text.hpp"
+#include "ptx/sass/products.hpp"
 #include "ptx/sass/weights.hpp"
 #include "simt/source_lines.hpp"
 
@@ -15,31 +15,14 @@ namespace {
 using results::machine_instruction;
 using results::machine_operation;
 
-/// For one warp, scaled to factors of 16 bits; FP64 stays as it is.
-double multiply_adds(std::string_view opcode) {
-  const auto has = [&](const char* part) { return opcode.find(part) != std::string_view::npos; };
-  int m = 0, n = 0, k = 0;
-  for (const std::string& word : base::split(opcode, '.')) {
-    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): four digits cannot overflow
-    if (std::sscanf(word.c_str(), "m%4dn%4dk%4d", &m, &n, &k) == 3) break;
-  }
-  const bool by_group = opcode.starts_with("wgmma");
-  // On Hopper, `mma` widens FP8 and 4-bit factors first.
-  const double width = has(".tf32")                                               ? 2
-                       : has(".b1")                                               ? 1.0 / 16
-                       : has("8.s8") || has("8.u8") || has("4.s4") || has("4.u4") ? 0.5
-                       : by_group && (has(".e4m3") || has(".e5m2"))               ? 0.5
-                                                                                  : 1;
-  return width * m * n * k / (by_group ? 4 : 1);
-}
-
 /// Of two statements on one line, as inline PTX has them.
 bool tells_more(std::string_view opcode, std::string_view other) {
   const auto is_minor = [](std::string_view each) {
     return each.empty() || each.starts_with("mov") || each.starts_with("setp") ||
            each.starts_with("cvt") || each.starts_with("selp");
   };
-  return other.empty() || (is_minor(other) && !is_minor(opcode));
+  return other.empty() || (is_minor(other) && !is_minor(opcode)) ||
+         (is_product(opcode) && !is_product(other));
 }
 
 }  // namespace
@@ -122,6 +105,10 @@ void compiled_kernel::gather_runs(std::span<const simt::site_runs> runs) {
     const auto after = starts.upper_bound(lines_[in.timing.statement].number);
     in.timing.statement = statement_at(*(after == starts.begin() ? after : std::prev(after)));
   }
+  std::vector<numbered_opcode> opcodes;
+  opcodes.reserve(lines_.size());
+  for (const line_of_ptx& line : lines_) opcodes.push_back({line.number, line.opcode});
+  tie_to_products(code_, opcodes);
 }
 
 void compiled_kernel::add_code(results::launch_trace& launch) {
