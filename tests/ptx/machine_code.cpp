@@ -97,6 +97,16 @@ TEST_CASE("the routine of a division runs for integers, and not for the rare cas
   CHECK(runs_of(code, {{"div.rn.f32", 1}, {"ret", 1}}) == std::vector<double>{1, 0, 1, 0, 0});
 }
 
+TEST_CASE("a function runs only if it is called, whatever statement it names") {
+  sass_instruction call = jump(1, 3, control::call);
+  call.is_guarded = false;
+  const std::vector<sass_instruction> code{jump(0, 2), call, leaving(2), plain(2), leaving(2)};
+  for (const double calls : {0, 1}) {
+    CHECK(runs_of(code, {{"bra", 1}, {"call.uni", calls}, {"ret", 1}}) ==
+          std::vector<double>{1, calls, 1, calls, calls});
+  }
+}
+
 TEST_CASE("a product that the line table gives to its operands goes back to its own statement") {
   constexpr std::string_view product = "wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16";
   const auto homes = [&](const std::vector<int>& named) {

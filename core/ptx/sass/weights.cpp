@@ -99,11 +99,12 @@ class scales {
       double offered = 0;
       double shared_out = 0;
       for (const std::size_t from : blocks_[b].before) {
-        offered += most[from];
-        shared_out += runs_[from] / static_cast<double>(blocks_[from].ways_on);
         const instruction& last = instructions_of(from).back();
-        if (is_helper[from] || (calls_helper(last) && last.target == blocks_[b].first))
-          is_helper[b] = true;
+        const bool is_called = last.flow == control::call && last.target == blocks_[b].first;
+        // A function that no warp has called has no statements to say so.
+        offered += is_called ? runs_[from] : most[from];
+        shared_out += runs_[from] / static_cast<double>(blocks_[from].ways_on);
+        if (is_helper[from] || (is_called && calls_helper(last))) is_helper[b] = true;
       }
       std::optional<double> known;
       if (b == 0) offered = entries;
