@@ -28,6 +28,7 @@ struct job_options {
   // For predicting.
   int multiprocessors = 1;    ///< of the GPU that the trace is for
   bool at_full_size = false;  ///< trace at the full defaults of the sizes, whatever the case's own
+  bool names_lines = false;   ///< give each statement its source line, even where that is slow
   bool lists_code = false;    ///< add the text of the PTX and the cubin to a trace
 };
 

@@ -88,7 +88,7 @@ template <class Fields>
 void fields(Fields& f, job_options& v) {
   in_order(f, v.mode, v.seed, v.cold_cache, v.sustained, v.precision, v.budget_seconds, v.baseline,
            v.dump_folder, v.checks_full_shape, v.counted_metrics, v.counts_one_kernel,
-           v.multiprocessors, v.at_full_size, v.lists_code);
+           v.multiprocessors, v.at_full_size, v.names_lines, v.lists_code);
 }
 
 template <class Fields>

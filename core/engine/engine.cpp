@@ -141,8 +141,11 @@ void run_job(const description& experiment, const cases::job& work,
 
   // Before the experiment exists, since its constructor may ask for the device's size.
   std::optional<simt::trace_session> session;
-  if (options.mode == results::run_mode::predict)
-    session.emplace(options.multiprocessors).lists_code = options.lists_code;
+  if (options.mode == results::run_mode::predict) {
+    session.emplace(options.multiprocessors);
+    session->names_lines = options.names_lines;
+    session->lists_code = options.lists_code;
+  }
   {
     const problem live(experiment, params, existing);
     cases.begin(cases::job_step::data, cases.open());

@@ -7,6 +7,7 @@ namespace cuvette::detail::sweep {
 void explainer::attach_to(plan_options& options) {
   cases::job_options& job = options.dispatch.job;
   job.mode = results::run_mode::predict;
+  job.names_lines = true;
   job.lists_code = wanted_.ptx || wanted_.sass;
   options.predict = [this](const model::machine& profile, const results::case_record& traced,
                            bool cold_cache) {

@@ -156,6 +156,8 @@ class WithoutNvcc(Test):
     def test_the_cpu_backend_gives_the_terms_and_says_what_it_lacks(self):
         run = self.succeeds(cuvette("explain", "transpose", "--backend", "cpu"))
         self.assertRegex(run.out, r"limiter +L1/shared")
+        self.assertRegex(run.out, r"try +\S*experiments/transpose.cu:\d+: 'out' is written")
+        self.assertRegex(run.out, r"4.5× +! +\d+ +if \(x < a.columns\) a.out\[")
         self.assertIn("transpose/cublas n=2^26: skipped: needs a GPU", run.out)
         self.assertIn("instructions and registers are not known", run.err)
 

@@ -25,7 +25,8 @@ class trace_session {
   /// Runs `work`, whose launches run only a sample of their blocks, and returns what they did.
   std::vector<results::launch_trace> record(first_touch before_access, function_ref<void()> work);
 
-  bool lists_code = false;      ///< traces get all that `explain` shows
+  bool names_lines = false;     ///< statements get their source lines, even where that is slow
+  bool lists_code = false;      ///< traces get the text of the PTX, and the cubin
   bool runs_one_block = false;  ///< of each launch, since only their shapes matter
 
   /// If set, an executor that can do so runs the last block of each launch, and notes the 32-bit

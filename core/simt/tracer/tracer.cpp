@@ -228,8 +228,8 @@ results::launch_trace tracer::result() const {
   accounts_.fill(whole);
   if (find_facts_) return whole;
   whole.statements.resize(facts_.size());
+  if (!session_.names_lines) return whole;  // each line takes a run of addr2line
   for (const auto& [site, facts] : facts_) {
-    if (!session_.lists_code) break;  // each line takes a run of addr2line
     const source_place place = code_.source_line(site);
     if (place.line > 0) whole.statements[facts.statement] = {place.file, place.line};
   }
