@@ -71,9 +71,7 @@ std::vector<suggestion> suggest(const machine& profile, const estimated_launch& 
   return found;
 }
 
-std::string advise(const machine& profile, const estimated_launch& launch) {
-  const limiter largest = launch.costs.largest();
-  const std::vector<suggestion> found = suggest(profile, launch);
+std::string advise(limiter largest, const std::vector<suggestion>& found) {
   return fmt::format("{}-bound: {}", name_of(largest),
                      found.empty() ? last_resort(largest) : found.front().text);
 }

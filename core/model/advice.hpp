@@ -9,6 +9,6 @@ namespace cuvette::detail::model {
 std::vector<suggestion> suggest(const machine& profile, const estimated_launch& launch);
 
 /// The limiter and the best of those, in one line.
-std::string advise(const machine& profile, const estimated_launch& launch);
+std::string advise(limiter largest, const std::vector<suggestion>& found);
 
 }  // namespace cuvette::detail::model

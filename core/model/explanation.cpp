@@ -106,9 +106,14 @@ explained_launch explain_launch(const machine& profile, const estimated_launch& 
 }  // namespace
 
 explanation explain(const machine& profile, const results::case_record& traced, bool cold_cache) {
-  explanation made{predict(profile, traced, cold_cache), {}};
-  for (const estimated_launch& launch : estimate_all(profile, traced, cold_cache))
+  const std::vector<estimated_launch> launches = estimate_all(profile, traced, cold_cache);
+  explanation made{sum_up(profile, traced, launches), {}};
+  if (launches.empty()) return made;
+  for (const estimated_launch& launch : launches)
     made.launches.push_back(explain_launch(profile, launch));
+  const std::size_t longest = longest_of(launches);
+  made.predicted.advice =
+      advise(launches[longest].costs.largest(), made.launches[longest].suggestions);
   return made;
 }
 

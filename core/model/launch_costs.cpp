@@ -100,11 +100,11 @@ limiter launch_costs::largest() const {
   return is_unit || is_busy ? busiest() : found;
 }
 
-std::vector<double> launch_costs::by_statement(std::optional<limiter> term) const {
+std::vector<double> launch_costs::by_statement() const {
   std::vector<double> times(parts[limiter::dram].size());
   for_each_limiter([&](limiter each) {
     const double all = std::reduce(parts[each].begin(), parts[each].end());
-    if (term.value_or(each) != each || all == 0) return;
+    if (all == 0) return;
     for (std::size_t i = 0; i < times.size(); ++i) times[i] += shares[each] * parts[each][i] / all;
   });
   return times;

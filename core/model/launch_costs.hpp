@@ -20,8 +20,8 @@ struct launch_costs {
   /// That one, unless it is often idle while the launch waits.
   limiter largest() const;
 
-  /// Each statement's share of the time that one term has, or that all have.
-  std::vector<double> by_statement(std::optional<limiter> term = {}) const;
+  /// Each statement's share of the time.
+  std::vector<double> by_statement() const;
 };
 
 launch_costs estimate(const machine& profile, const results::launch_trace& launch,

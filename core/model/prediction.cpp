@@ -59,15 +59,19 @@ std::vector<estimated_launch> estimate_all(const machine& profile,
   return launches;
 }
 
-results::prediction_record predict(const machine& profile, const results::case_record& traced,
-                                   bool cold_cache) {
+std::size_t longest_of(const std::vector<estimated_launch>& launches) {
+  return std::ranges::max_element(launches, {}, [](auto& each) { return each.costs.time_ns; }) -
+         launches.begin();
+}
+
+results::prediction_record sum_up(const machine& profile, const results::case_record& traced,
+                                  const std::vector<estimated_launch>& launches) {
   results::prediction_record result;
   result.machine = profile.name;
   result.limiter = name_of(limiter::launch);
   result.roofline_ns =
       std::max(traced.bytes / profile.dram_copy_bandwidth,
                traced.flops / (has_doubles(traced) ? profile.fp64_rate : profile.fp32_rate));
-  const std::vector<estimated_launch> launches = estimate_all(profile, traced, cold_cache);
   if (launches.empty()) return result;
   // Measured times are net of one launch.
   result.time_ns = result.low_ns = result.high_ns =
@@ -83,11 +87,19 @@ results::prediction_record predict(const machine& profile, const results::case_r
     }
     add_counters(profile, each, result.counters);
   }
-  const estimated_launch& longest =
-      *std::ranges::max_element(launches, {}, [](auto& each) { return each.costs.time_ns; });
-  result.limiter = name_of(longest.costs.largest());
-  result.busiest = name_of(longest.costs.busiest());
-  result.advice = advise(profile, longest);
+  const launch_costs& longest = launches[longest_of(launches)].costs;
+  result.limiter = name_of(longest.largest());
+  result.busiest = name_of(longest.busiest());
+  return result;
+}
+
+results::prediction_record predict(const machine& profile, const results::case_record& traced,
+                                   bool cold_cache) {
+  const std::vector<estimated_launch> launches = estimate_all(profile, traced, cold_cache);
+  results::prediction_record result = sum_up(profile, traced, launches);
+  if (launches.empty()) return result;
+  const estimated_launch& longest = launches[longest_of(launches)];
+  result.advice = advise(longest.costs.largest(), suggest(profile, longest));
   return result;
 }
 

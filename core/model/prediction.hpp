@@ -14,6 +14,13 @@ struct estimated_launch {
 std::vector<estimated_launch> estimate_all(const machine& profile,
                                            const results::case_record& traced, bool cold_cache);
 
+/// The prediction for a case with these launches, but for its advice.
+results::prediction_record sum_up(const machine& profile, const results::case_record& traced,
+                                  const std::vector<estimated_launch>& launches);
+
+/// The index of the one that the case's limiter and advice are of. There must be one.
+std::size_t longest_of(const std::vector<estimated_launch>& launches);
+
 results::prediction_record predict(const machine& profile, const results::case_record& traced,
                                    bool cold_cache);
 
