@@ -7,6 +7,7 @@
 
 #include "device/counter_reader.hpp"
 #include "metrics/names.hpp"
+#include "results/metric.hpp"
 
 namespace cuvette::detail::engine {
 
@@ -17,7 +18,7 @@ cases::counter_support examine_counters(const std::vector<std::string>& names) {
     backend::counter_reader& reader = backend::device_timer().counters();
     chip = reader.chip_name();
     // Some denials show only in use. This counts an empty kernel.
-    reader.read({"smsp__inst_executed.sum"}, {}, {.cold_cache = false});
+    reader.read({results::metric::instructions}, {}, {.cold_cache = false});
   } catch (const error& cause) {
     support.obstacle = cause.what();
   }
