@@ -1,11 +1,9 @@
 #include "report/html.hpp"
 
-#include <filesystem>
-
-#include "base/files.hpp"
 #include "base/units.hpp"
 #include "report/counters.hpp"
 #include "report/page_cases.hpp"
+#include "report/page_frame.hpp"
 #include "report/remarks.hpp"
 #include "report/summary.hpp"
 #include "results/record_json.hpp"
@@ -78,31 +76,17 @@ base::json describe(const results::named_results& run, const page_options& optio
 }  // namespace
 
 std::string to_html(const std::vector<results::named_results>& runs, const page_options& options) {
-  const auto asset = [&](const char* name) {
-    return base::read_file(std::filesystem::path(options.assets) / name);
-  };
-  std::string scripts;
-  for (const char* name :
-       {"widgets.js", "runs.js", "plot.js", "answer.js", "charts.js", "speedups.js", "heat.js",
-        "limits.js", "cases.js", "counters.js", "report.js"}) {
-    scripts += asset(name);
-  }
-  std::string page = asset("report.html");
-  page = base::replace_all(page, "/* style */", asset("report.css"));
-  page = base::replace_all(page, "/* scripts */", scripts);
-  // Last, so that no name is taken for a placeholder.
-  constexpr std::string_view placeholder = "\"data\"";
-  const std::size_t at = page.find(placeholder);
-  const std::string rest = page.substr(at + placeholder.size());
-  page.resize(at);
+  auto [page, tail] =
+      read_frame(options.assets, "report.html", {"report.css"},
+                 {"widgets.js", "runs.js", "plot.js", "answer.js", "charts.js", "speedups.js",
+                  "heat.js", "limits.js", "cases.js", "counters.js", "report.js"});
   page += fmt::format(R"({{"timeUnits":{},"runs":[)", script_text(base::time_units));
   for (const results::named_results& run : runs) {
     page += &run == runs.data() ? "{" : ",{";
     append_experiments(page, run.content, options.over);
     page += ',' + script_text(describe(run, options)).substr(1);
   }
-  page += "]}" + rest;
-  return page;
+  return std::move(page) + "]}" + tail;
 }
 
 }  // namespace cuvette::detail::report

@@ -11,6 +11,7 @@ report_library = static_library(
   'margins.cpp',
   'models.cpp',
   'page_cases.cpp',
+  'page_frame.cpp',
   'progress.cpp',
   'ranking.cpp',
   'remarks.cpp',

@@ -1,8 +1,6 @@
-#include <filesystem>
-
-#include "base/files.hpp"
 #include "report/explain/document.hpp"
 #include "report/page_cases.hpp"
+#include "report/page_frame.hpp"
 
 namespace cuvette::detail::report {
 namespace {
@@ -54,20 +52,15 @@ base::json for_page(const section& part) {
 }  // namespace
 
 std::string to_html(const document& whole, const std::string& assets) {
-  const auto asset = [&](const char* name) {
-    return base::read_file(std::filesystem::path(assets) / name);
-  };
-  std::string page = asset("explain.html");
-  page = base::replace_all(page, "/* style */", asset("report.css") + asset("explain.css"));
-  page = base::replace_all(page, "/* scripts */", asset("widgets.js") + asset("explain.js"));
-  // Last, so that no source text is taken for a placeholder.
-  constexpr std::string_view placeholder = "\"data\"";
-  return page.replace(page.find(placeholder), placeholder.size(),
-                      script_text({{"headline", whole.headline},
-                                   {"overview", for_page(whole.overview)},
-                                   {"cases", for_page(whole.cases)},
-                                   {"differences", for_page(whole.differences)},
-                                   {"remarks", for_page(whole.remarks)}}));
+  const page_frame frame = read_frame(assets, "explain.html", {"report.css", "explain.css"},
+                                      {"widgets.js", "explain.js"});
+  return frame.head +
+         script_text({{"headline", whole.headline},
+                      {"overview", for_page(whole.overview)},
+                      {"cases", for_page(whole.cases)},
+                      {"differences", for_page(whole.differences)},
+                      {"remarks", for_page(whole.remarks)}}) +
+         frame.tail;
 }
 
 }  // namespace cuvette::detail::report
