@@ -2,6 +2,7 @@
 
 #include <cuvette/device.hpp>
 
+#include <charconv>
 #include <cstdint>
 #include <string>
 
@@ -22,6 +23,15 @@ struct device_record {
   std::int64_t resident_threads = 0;
   std::int64_t resident_blocks = 0;
   std::int64_t resident_shared_bytes = 0;
+
+  /// 90 for compute capability 9.0; 0 if that is not known.
+  int architecture() const {
+    std::string digits = compute_capability;
+    std::erase(digits, '.');
+    int number = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return number;
+  }
 };
 
 struct identity {

@@ -12,12 +12,7 @@ std::string name_of(architecture which) {
   return std::to_string(which.number) + std::string(which.suffix != 0 ? 1 : 0, which.suffix);
 }
 
-int gpu_number() {
-  if (device().emulated) return 0;
-  std::string digits = backend::identify().device.compute_capability;
-  std::erase(digits, '.');
-  return std::stoi(digits);
-}
+int gpu_number() { return device().emulated ? 0 : backend::identify().device.architecture(); }
 
 }  // namespace
 

@@ -140,15 +140,10 @@ cudaError_t on_device(int ordinal, const Body& body) {
 
 int device_model::resident_blocks(const backend::kernel_resources& kernel, std::int64_t block,
                                   std::size_t dynamic_shared_bytes) const {
-  const auto warps = static_cast<int>(ceil_div(block, 32));
-  // Registers go to warps in units of 256, from four banks; shared memory goes in units of 128
-  // bytes.
-  const int by_registers =
-      registers / 4 / (ceil_div(std::max(kernel.registers, 1) * 32, 256) * 256) * 4 / warps;
-  const std::size_t shared =
-      ceil_div(kernel.static_shared_bytes + dynamic_shared_bytes + reserved_bytes(), 128) * 128;
-  return std::min({blocks, threads / 32 / warps, by_registers,
-                   shared > 0 ? static_cast<int>(shared_bytes / shared) : blocks});
+  const auto needed = static_cast<std::int64_t>(kernel.static_shared_bytes + dynamic_shared_bytes);
+  const base::multiprocessor_room room{architecture, threads / 32, blocks,
+                                       static_cast<std::int64_t>(shared_bytes)};
+  return static_cast<int>(base::blocks_that_fit(room, {block, kernel.registers, needed}).count);
 }
 
 const device_model& emulated_model() {

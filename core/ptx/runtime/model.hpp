@@ -2,6 +2,7 @@
 
 #include <cuvette/device.hpp>
 
+#include "base/occupancy.hpp"
 #include "device/limits.hpp"
 
 namespace cuvette::detail::ptx {
@@ -18,7 +19,7 @@ struct device_model {
   static constexpr int registers = 65536;
 
   /// Of a block's shared memory, for the system.
-  std::size_t reserved_bytes() const { return architecture >= 80 ? 1024 : 0; }
+  std::size_t reserved_bytes() const { return base::reserved_shared_bytes(architecture); }
   int resident_blocks(const backend::kernel_resources& kernel, std::int64_t block,
                       std::size_t dynamic_shared_bytes) const;
 };

@@ -4,13 +4,9 @@
 #include <optional>
 #include <string>
 
-namespace cuvette::detail::sweep {
+#include "base/occupancy.hpp"
 
-struct block_needs {
-  std::int64_t threads;
-  std::int64_t registers;  ///< of each thread
-  std::int64_t shared_bytes;
-};
+namespace cuvette::detail::sweep {
 
 struct residency {
   std::int64_t blocks;     ///< on a multiprocessor at once
@@ -18,7 +14,7 @@ struct residency {
   std::string limited_by;  ///< "registers", "shared memory", "blocks" or "threads"
 };
 
-/// As CUDA's occupancy calculator has it, for 90 as for sm_90. Nothing for an unknown architecture.
-std::optional<residency> residency_on(int architecture, const block_needs& block);
+/// For 90 as for sm_90. Nothing for an unknown architecture.
+std::optional<residency> residency_on(int architecture, const base::block_needs& block);
 
 }  // namespace cuvette::detail::sweep
