@@ -55,7 +55,8 @@ instruction_costs::instruction_costs(const machine& profile, const results::laun
 
 double instruction_costs::passes_of(const machine_instruction& in) const {
   const statement_memory& own = statements_[in.statement];
-  if (in.operation == group_tensor) return own.l1_cycles / launch_.statements[in.statement].runs;
+  if (in.operation == group_tensor)
+    return own.l1_cycles / std::max(launch_.statements[in.statement].runs, 1.0);
   if (in.operation == shuffle) return rates_.shuffle / l1_pass_;
   if (in.operation == texture) return 8;  // it filters four lanes at a time
   if (!uses_l1(in)) return 0;

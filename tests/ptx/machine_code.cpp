@@ -112,17 +112,17 @@ TEST_CASE("a product that the line table gives to its operands goes back to its 
   const auto homes = [&](const std::vector<int>& named) {
     std::vector<sass_instruction> code{plain(1)};
     for (const int each : named) code.push_back(plain(each, machine_operation::group_tensor));
-    const std::vector<numbered_opcode> statements{{30, product},  {10, "or.b64"}, {20, product},
-                                                  {25, "or.b64"}, {40, product},  {50, "ret"}};
-    tie_to_products(code, statements);
+    const std::vector<statement_runs> statements{
+        {product, 1}, {"or.b64", 1}, {product, 0}, {"or.b64", 1}, {product, 1}};
+    tie_to_products(code, statements, std::array{1, 2, 0, 3, 4});
     std::vector<int> found(code.size());
     std::ranges::transform(code, found.begin(), [](auto& in) { return in.timing.statement; });
     return found;
   };
-  CHECK(homes({1, 3, 4}) == std::vector{1, 2, 0, 4});
-  CHECK(homes({1, 1, 1}) == std::vector{1, 2, 0, 4});
-  CHECK(homes({2, 1, 4}) == std::vector{1, 2, 0, 4});
-  CHECK(homes({2, 0, 5}) == std::vector{1, 2, 0, 4});
+  for (const std::vector<int>& named : {std::vector{1, 3, 4}, {1, 1, 1}, {3, 3, 3}, {0, 0, 4}})
+    CHECK(homes(named) == std::vector{1, 2, 0, 4});
+  CHECK(homes({1, 1}) == std::vector{1, 0, 4});  // the one that did not run has no code
+  CHECK(homes({3, 3, 3, 3, 3, 3}) == std::vector{1, 2, 0, 4, 2, 0, 4});
 }
 
 TEST_CASE("lanes join before a loop's next turn, though its branch lies ahead of its head") {

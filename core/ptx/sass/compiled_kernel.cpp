@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "ptx/sass/products.hpp"
-#include "ptx/sass/weights.hpp"
 #include "simt/source_lines.hpp"
 
 namespace cuvette::detail::ptx::sass {
@@ -105,19 +104,24 @@ void compiled_kernel::gather_runs(std::span<const simt::site_runs> runs) {
     const auto after = starts.upper_bound(lines_[in.timing.statement].number);
     in.timing.statement = statement_at(*(after == starts.begin() ? after : std::prev(after)));
   }
-  std::vector<numbered_opcode> opcodes;
-  opcodes.reserve(lines_.size());
-  for (const line_of_ptx& line : lines_) opcodes.push_back({line.number, line.opcode});
-  tie_to_products(code_, opcodes);
+  std::vector<int> in_order;
+  in_order.reserve(starts.size());
+  for (const u32 number : starts) in_order.push_back(statement_at(number));
+  tie_to_products(code_, statements_with(&simt::site_runs::all), in_order);
+}
+
+std::vector<statement_runs> compiled_kernel::statements_with(
+    double simt::site_runs::* member) const {
+  std::vector<statement_runs> statements;
+  statements.reserve(lines_.size());
+  for (const line_of_ptx& line : lines_) statements.push_back({line.opcode, line.runs.*member});
+  return statements;
 }
 
 void compiled_kernel::add_code(results::launch_trace& launch) {
   const std::vector<basic_block> blocks = find_blocks(code_);
   const auto weights = [&](double simt::site_runs::* member, double warps) {
-    std::vector<statement_runs> statements;
-    statements.reserve(lines_.size());
-    for (const line_of_ptx& line : lines_) statements.push_back({line.opcode, line.runs.*member});
-    return weigh(code_, blocks, statements, warps * launch.sampled_blocks);
+    return weigh(code_, blocks, statements_with(member), warps * launch.sampled_blocks);
   };
   const std::vector<double> all = weights(&simt::site_runs::all, std::ceil(launch.threads / 32));
   const std::vector<double> longest = weights(&simt::site_runs::longest, 1);

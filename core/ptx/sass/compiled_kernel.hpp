@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ptx/code/program.hpp"
-#include "ptx/sass/flow.hpp"
+#include "ptx/sass/weights.hpp"
 #include "ptx/syntax/fatbin.hpp"
 #include "simt/tracer/tracer.hpp"
 
@@ -33,6 +33,7 @@ class compiled_kernel {
   u32 line_number(std::string_view opcode) const;
   int statement_at(u32 line);
   void gather_runs(std::span<const simt::site_runs> runs);
+  std::vector<statement_runs> statements_with(double simt::site_runs::* member) const;
   void add_code(results::launch_trace& launch);
   void scale_merged_accesses(results::launch_trace& launch) const;
   void add_spills(results::launch_trace& launch) const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <tuple>
 
 #include "base/text.hpp"
 
@@ -30,22 +29,37 @@ double multiply_adds(std::string_view opcode) {
   return width * m * n * k / (by_group ? 4 : 1);
 }
 
-void tie_to_products(std::span<instruction> code, std::span<const numbered_opcode> statements) {
-  std::vector<int> products;
-  for (int i = 0; i < std::ssize(statements); ++i) {
-    if (is_product(statements[i].opcode)) products.push_back(i);
-  }
-  if (products.empty()) return;
-  std::vector<int> counts(statements.size());
-  for (const instruction& in : code)
-    counts[in.timing.statement] += in.timing.multiplies_matrices() ? 1 : 0;
-  for (instruction& in : code) {
-    const numbered_opcode named = statements[in.timing.statement];
-    if (!in.timing.multiplies_matrices() || is_product(named.opcode)) continue;
-    in.timing.statement = std::ranges::min(products, {}, [&](int each) {
-      return std::tuple(statements[each].line < named.line, counts[each], statements[each].line);
-    });
-    ++counts[in.timing.statement];
+void tie_to_products(std::span<instruction> code, std::span<const statement_runs> statements,
+                     std::span<const int> in_order) {
+  for (const bool by_group : {false, true}) {
+    const auto is_of_kind = [&](int statement) {
+      const std::string_view opcode = statements[statement].opcode;
+      return is_product(opcode) && opcode.starts_with("wgmma") == by_group;
+    };
+    std::vector<int> counts(statements.size());
+    std::vector<int*> strays;
+    std::size_t all = 0;
+    for (instruction& each : code) {
+      results::machine_instruction& in = each.timing;
+      const bool is_of_group = in.operation == results::machine_operation::group_tensor;
+      if (!in.multiplies_matrices() || is_of_group != by_group) continue;
+      ++all;
+      if (by_group || !is_of_kind(in.statement)) {
+        strays.push_back(&in.statement);
+      } else {
+        ++counts[in.statement];
+      }
+    }
+    std::vector<int> products;
+    std::ranges::copy_if(in_order, std::back_inserter(products), is_of_kind);
+    // Then `ptxas` has found some that cannot run.
+    if (all < products.size())
+      std::erase_if(products, [&](int each) { return statements[each].runs == 0; });
+    if (products.empty()) continue;
+    for (int* statement : strays) {
+      *statement = std::ranges::min(products, {}, [&](int each) { return counts[each]; });
+      ++counts[*statement];
+    }
   }
 }
 
