@@ -5,7 +5,7 @@
 namespace cuvette::detail::sweep {
 
 TEST_CASE("occupancy follows the scarcest resource") {
-  const auto holds = [](int architecture, const block_needs& block, std::int64_t blocks,
+  const auto holds = [](int architecture, const base::block_needs& block, std::int64_t blocks,
                         const std::string& cause) {
     const residency fit = residency_on(architecture, block).value_or(residency{-1, 0, ""});
     return fit.blocks == blocks && fit.limited_by == cause;
