@@ -28,7 +28,7 @@ UNITS = {
 
 
 def profile(files: Sequence[object], log: Path) -> None:
-    """Nsight Compute does not survive files by path, so their worker passes for a suite's."""
+    """Nsight Compute waits for each process of a build, so the worker passes for a suite's."""
     worker = CUVETTE.with_name("profiled-gpu")
     with tempfile.TemporaryDirectory() as cache:
         cuvette("list", *files, "--backend", "gpu", env={"CUVETTE_CACHE": cache})
