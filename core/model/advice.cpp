@@ -72,8 +72,10 @@ std::vector<suggestion> suggest(const machine& profile, const estimated_launch& 
 }
 
 std::string advise(limiter largest, const std::vector<suggestion>& found) {
+  // No change within a kernel shortens its launch.
+  const bool has_remedy = !found.empty() && largest != limiter::launch;
   return fmt::format("{}-bound: {}", name_of(largest),
-                     found.empty() ? last_resort(largest) : found.front().text);
+                     has_remedy ? found.front().text : last_resort(largest));
 }
 
 }  // namespace cuvette::detail::model

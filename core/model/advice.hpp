@@ -8,7 +8,7 @@ namespace cuvette::detail::model {
 /// The three changes at most from which the model expects most.
 std::vector<suggestion> suggest(const machine& profile, const estimated_launch& launch);
 
-/// The limiter and the best of those, in one line.
+/// The limiter and what to do about it, in one line: as a rule, the best of those.
 std::string advise(limiter largest, const std::vector<suggestion>& found);
 
 }  // namespace cuvette::detail::model

@@ -70,6 +70,10 @@ class SlowKernels(Test):
         self.assertRegex(guesses["indexing"]["doubts"][0], "local memory")
         self.assertRegex(guesses["baseline"]["doubts"][0], "share parts of 'in'")
 
+    def test_a_kernel_that_is_shorter_than_its_launch_is_told_so(self):
+        for guess in self.predict("copy/baseline", "copy/optimized", "-a", "n=2^12").values():
+            self.assertRegex(guess["advice"], "^launch-bound: it is shorter than a launch")
+
     def test_a_file_that_only_gcc_reads_is_still_predicted(self):
         file = self.folder / "slow.cu"
         file.write_text("#ifdef __NVCC__\n#error\n#endif\n" + SLOW.read_text())
