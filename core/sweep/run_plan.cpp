@@ -81,6 +81,13 @@ void stand_in_for_counters(results::run& all, const worker_pool& workers, const 
       base::counted(lacking, "case")));
 }
 
+/// They would double the size of a run, and those that were asked for have been adopted by now.
+void drop_predicted_counters(results::run& all) {
+  for (results::case_record& record : all.cases) {
+    if (record.predicted) record.predicted->counters.clear();
+  }
+}
+
 using place_table = std::unordered_map<results::case_id, std::int64_t, results::case_id::hash>;
 
 place_table places_in(const cases::plan& chosen, const std::vector<results::case_record>& unbuilt) {
@@ -168,6 +175,7 @@ plan_outcome run_plan(worker_pool& workers, cases::plan chosen, const plan_optio
       }
     }
     stand_in_for_counters(all, workers, chosen, counting, options, listener);
+    if (!all.context.predicted()) drop_predicted_counters(all);
     all.complete = true;
   } catch (...) {  // what has finished is still kept
     outcome.early_end = std::current_exception();

@@ -37,6 +37,17 @@ class Asking(Test):
         self.assertEqual([each for each in run.cases if "counters" in each], [])
         self.assertNotIn("Hardware counters", run.out)
 
+    def test_a_run_stores_only_the_counters_that_were_asked_for(self):
+        words = ["copy/baseline", "--backend", "cpu", "-a", "n=2^12"]
+        [plain] = self.succeeds(results("run", *words)).cases
+        [asked] = self.succeeds(results("run", *words, "--counters", LOADS)).cases
+        [predicted] = self.succeeds(results("predict", *words)).cases
+        for each in [plain, asked]:
+            self.assertEqual(each["prediction"]["counters"], {})
+        self.assertNotIn("emulated_counters", plain)
+        self.assertEqual(asked["emulated_counters"]["values"], {LOADS: 2**12 / 32})
+        self.assertEqual(predicted["prediction"]["counters"][LOADS], 2**12 / 32)
+
 
 class Names(Test):
     """CUPTI knows a chip's metrics without a GPU."""
