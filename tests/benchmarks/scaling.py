@@ -27,6 +27,7 @@ def write_large_run(path: Path, experiments: int, sizes: int, seed: int) -> None
     """Copies of a recorded case, with made-up times that have a bend and noise."""
     document = json.loads(RECORDED_RUN.read_text())
     model = next(c for c in document["cases"] if c.get("speedup") and c.get("prediction"))
+    model["prediction"]["counters"] = {}  # as `run` leaves them; the recorded file has some
     noise = random.Random(seed)
     document["cases"] = []
     for number in range(CASES):
